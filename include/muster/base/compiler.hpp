@@ -1,0 +1,66 @@
+#pragma once
+
+// Every compiler-specific construct stands here, with a standard fallback.
+
+#if defined(__GNUC__)
+#define MUSTER_INLINE [[gnu::always_inline]] inline
+#define MUSTER_NOINLINE [[gnu::noinline]]
+#define MUSTER_COLD [[gnu::cold]]
+#define MUSTER_SIGNATURE __PRETTY_FUNCTION__
+#else
+#define MUSTER_INLINE inline
+#define MUSTER_NOINLINE
+#define MUSTER_COLD
+#define MUSTER_SIGNATURE __FUNCSIG__
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define MUSTER_VISIBLE [[gnu::visibility("default")]]
+#define MUSTER_PER_MODULE [[gnu::visibility("hidden")]]
+#else
+#define MUSTER_VISIBLE
+#define MUSTER_PER_MODULE
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define MUSTER_EXCEPTIONS 1
+#else
+#define MUSTER_EXCEPTIONS 0
+#endif
+
+// At -O2, g++ vectorises no loop that needs a run-time alias check or a scalar tail, so row loops
+// ask for the dynamic cost model. `flatten` brings the callback into the loop.
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#define MUSTER_ROW_LOOP [[gnu::flatten, gnu::noinline]]
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
+#define MUSTER_ROW_LOOP \
+  [[gnu::flatten, gnu::noinline, gnu::optimize("tree-vectorize", "vect-cost-model=dynamic")]]
+#else
+#define MUSTER_ROW_LOOP
+#endif
+
+// A second copy of each row loop, chosen at run time. It leaves FMA out, so both copies round
+// alike and results do not depend on the processor.
+#if defined(__GNUC__) && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__) && \
+    !defined(_WIN32)
+#define MUSTER_HAS_WIDE_LOOP 1
+#define MUSTER_WIDE_LOOP [[gnu::target("avx2,bmi,bmi2,popcnt")]]
+#else
+#define MUSTER_HAS_WIDE_LOOP 0
+#define MUSTER_WIDE_LOOP
+#endif
+
+namespace muster::detail {
+
+/// Whether this processor runs code marked MUSTER_WIDE_LOOP.
+inline bool processor_runs_wide_loops() noexcept {
+#if defined(__GNUC__) && defined(__x86_64__)
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+#else
+  return false;
+#endif
+}
+
+} // namespace muster::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace muster::detail {
+
+inline constexpr unsigned row_bits = 12;
+inline constexpr std::uint32_t max_chunk_rows = 1U << row_bits;
+
+/// Where a world answers with Errc::limit. Tests narrow these to reach them.
+struct Limits {
+  std::uint32_t entities = 1U << 30;
+  std::uint32_t generation = UINT32_MAX;
+  std::uint32_t component_types = 1U << 16;
+  /// A location has 31 bits for chunk and row, and chunk 0 stands for "no row yet".
+  std::uint32_t chunks = (1U << (31 - row_bits)) - 1;
+  /// Calls that hooks may cause in a chain, on top of an allowance for the size of the world.
+  std::size_t chained_calls = std::size_t{1} << 20;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <muster/base/compiler.hpp>
+#include <muster/base/limits.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace muster::detail {
+
+using Word = std::uint64_t;
+
+inline constexpr std::uint32_t word_bits = 64;
+inline constexpr std::uint32_t max_chunk_words = max_chunk_rows / word_bits;
+inline constexpr Word full_word = ~Word{0};
+
+constexpr std::uint32_t words_for(std::uint32_t rows) noexcept {
+  return (rows + word_bits - 1) / word_bits;
+}
+constexpr Word bit_of(std::size_t position) noexcept { return Word{1} << (position % word_bits); }
+
+/// A word with its lowest `count` bits set, for a count of up to 64.
+constexpr Word low_bits(std::uint32_t count) noexcept {
+  return count >= word_bits ? full_word : bit_of(count) - 1;
+}
+
+MUSTER_INLINE constexpr std::uint32_t lowest_bit(Word word) noexcept {
+  return static_cast<std::uint32_t>(std::countr_zero(word));
+}
+constexpr std::uint32_t highest_bit(Word word) noexcept {
+  return word_bits - 1 - static_cast<std::uint32_t>(std::countl_zero(word));
+}
+MUSTER_INLINE constexpr bool test_bit(const Word* words, std::size_t position) noexcept {
+  return ((words[position / word_bits] >> (position % word_bits)) & 1U) != 0;
+}
+
+/// One bit for each row of a chunk. The words belong to the chunk or column that holds the mask.
+struct Mask {
+  Word summary = 0; ///< Bit w is set exactly when words[w] is not zero.
+  Word* words = nullptr;
+
+  [[nodiscard]] bool any() const noexcept { return summary != 0; }
+  [[nodiscard]] bool test(std::uint32_t row) const noexcept { return test_bit(words, row); }
+
+  void set(std::uint32_t row) noexcept {
+    words[row / word_bits] |= bit_of(row);
+    summary |= bit_of(row / word_bits);
+  }
+  void reset(std::uint32_t row) noexcept {
+    const std::uint32_t index = row / word_bits;
+    const Word word = words[index] & ~bit_of(row);
+    words[index] = word;
+    if (word == 0) {
+      summary &= ~bit_of(index);
+    }
+  }
+  void assign(std::uint32_t row, bool on) noexcept { on ? set(row) : reset(row); }
+
+  void store(std::uint32_t index, Word word) noexcept {
+    words[index] = word;
+    summary = word != 0 ? summary | bit_of(index) : summary & ~bit_of(index);
+  }
+};
+
+} // namespace muster::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <muster/base/compiler.hpp>
+#include <muster/base/type_id.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+
+namespace muster::detail {
+
+/// Finds what one world keeps for a type. No state is shared across the process, so worlds are
+/// independent, and a module with its own copy of the library finds the same entries.
+class ErasedTypeMap {
+public:
+  explicit ErasedTypeMap(std::pmr::memory_resource& memory) noexcept : memory_(&memory) {}
+  ErasedTypeMap(const ErasedTypeMap&) = delete;
+  ErasedTypeMap& operator=(const ErasedTypeMap&) = delete;
+  ~ErasedTypeMap();
+
+  /// Makes room, so that the next insert cannot fail.
+  void reserve_one();
+
+protected:
+  MUSTER_INLINE void* find(const TypeKey& key, std::uint64_t hash) const noexcept {
+    const Entry* entry = &entries_[hash & mask_];
+    while (entry->key != &key && entry->key != nullptr) [[unlikely]] {
+      entry = &entries_[++hash & mask_];
+    }
+    return entry->value;
+  }
+  [[nodiscard]] void* find_twin(const TypeId& type) const;
+  void insert(const TypeKey& key, void* value);
+
+private:
+  struct Entry {
+    const TypeKey* key = nullptr;
+    void* value = nullptr;
+  };
+
+  void place(Entry entry) noexcept;
+  void release(Entry* entries, std::size_t mask) noexcept;
+
+  Entry* entries_ = &none_;
+  std::size_t mask_ = 0;
+  std::size_t size_ = 0;
+  std::pmr::memory_resource* memory_;
+  Entry none_;
+};
+
+template <class Value> class TypeMap : public ErasedTypeMap {
+public:
+  using ErasedTypeMap::ErasedTypeMap;
+
+  /// `hash` is key.hash, from a caller that knows it at compile time.
+  MUSTER_INLINE Value* find(const TypeKey& key, std::uint64_t hash) const noexcept {
+    return static_cast<Value*>(ErasedTypeMap::find(key, hash));
+  }
+  [[nodiscard]] Value* find(const TypeKey& key) const noexcept { return find(key, key.hash); }
+
+  /// The entry that another module made for the same type. Only for maps whose keys are all
+  /// TypeIds. Error: type_conflict.
+  [[nodiscard]] Value* find_twin(const TypeId& type) const {
+    return static_cast<Value*>(ErasedTypeMap::find_twin(type));
+  }
+
+  void insert(const TypeKey& key, Value& value) { ErasedTypeMap::insert(key, &value); }
+};
+
+} // namespace muster::detail

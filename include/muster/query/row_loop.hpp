@@ -1,0 +1,155 @@
+#pragma once
+
+#include <muster/base/compiler.hpp>
+#include <muster/base/entity.hpp>
+#include <muster/query/cursor.hpp>
+#include <muster/query/terms.hpp>
+#include <muster/storage/directory.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace muster::detail {
+
+extern const bool use_wide_loops;
+
+/// Turns a row number into the argument for one data term.
+template <class D> struct Access {
+  MUSTER_INLINE explicit Access(const TermColumn& column) noexcept : cells(column.cells) {}
+
+  MUSTER_INLINE D& at(std::size_t row) const noexcept {
+    if constexpr (storage_of<Stored<D>> == Storage::sparse) {
+      return Directory::value_at<Stored<D>>(cells, row);
+    } else {
+      return reinterpret_cast<D*>(cells)[row];
+    }
+  }
+
+  std::byte* cells;
+};
+
+template <class T> struct Access<Optional<T>> {
+  MUSTER_INLINE explicit Access(const TermColumn& source) noexcept : column(source) {}
+
+  MUSTER_INLINE T* at(std::size_t row) const noexcept {
+    constexpr bool masked = storage_of<std::remove_const_t<T>> != Storage::table;
+    if (column.cells == nullptr || (masked && !test_bit(column.present, row)) ||
+        (column.disabled != nullptr && test_bit(column.disabled, row))) {
+      return nullptr;
+    }
+    return std::addressof(Access<T>(column).at(row));
+  }
+
+  TermColumn column;
+};
+
+struct EntityAccess {
+  MUSTER_INLINE Entity at(std::size_t row) const noexcept { return entities[row]; }
+
+  const Entity* entities;
+};
+
+// No `restrict` here: a callback may read or write other rows, and must see what a serial loop
+// would. The compiler checks for overlap at run time instead.
+template <class F, class... Accesses>
+MUSTER_INLINE void visit_segments(F& f, const Cursor& cursor, const Accesses... accesses) {
+  const Segment* const last = cursor.segments + cursor.segment_count;
+  for (const Segment* segment = cursor.segments; segment != last; ++segment) {
+    const std::size_t end = segment->end;
+    for (std::size_t row = segment->begin; row < end; ++row) {
+      static_cast<void>(f(accesses.at(row)...));
+    }
+    for (Word bits = segment->bits; bits != 0; bits &= bits - 1) {
+      [[maybe_unused]] const std::size_t row = end + lowest_bit(bits);
+      static_cast<void>(f(accesses.at(row)...));
+    }
+  }
+}
+
+template <auto Loop, class F> MUSTER_ROW_LOOP void run_baseline_copy(const QueryPlan* plan, F& f) {
+  Loop(plan, f);
+}
+template <auto Loop, class F>
+MUSTER_ROW_LOOP MUSTER_WIDE_LOOP void run_wide_copy(const QueryPlan* plan, F& f) {
+  Loop(plan, f);
+}
+
+/// Runs a loop, with its callback inlined, in the best vector code that this processor has.
+template <auto Loop, class F> MUSTER_INLINE void run_best_copy(const QueryPlan* plan, F& f) {
+  if constexpr (MUSTER_HAS_WIDE_LOOP) {
+    if (use_wide_loops) {
+      run_wide_copy<Loop>(plan, f);
+      return;
+    }
+  }
+  run_baseline_copy<Loop>(plan, f);
+}
+
+template <class List, class Positions> struct RowLoop;
+
+/// The loops over one list of data terms. They are shared by queries that differ in filters only.
+template <class... Ds, std::size_t... Position>
+struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
+  /// Never of length zero.
+  using Columns = TermColumn[sizeof...(Ds) + 1];
+
+  template <class F> static constexpr bool fits_bare = std::is_invocable_v<F&, Argument<Ds>...>;
+  template <class F>
+  static constexpr bool fits =
+      std::disjunction_v<std::is_invocable<F&, Argument<Ds>...>,
+                         std::is_invocable<F&, Entity, Argument<Ds>...>>;
+
+  template <class F> static decltype(auto) call(F& f, Entity entity, Argument<Ds>... arguments) {
+    if constexpr (fits_bare<F>) {
+      return f(arguments...);
+    } else {
+      return f(entity, arguments...);
+    }
+  }
+
+  template <class F> MUSTER_INLINE static void run_plain(const QueryPlan* plan, F& f) {
+    Cursor cursor(plan);
+    Columns columns;
+    while (cursor.next(columns)) {
+      if constexpr (fits_bare<F>) {
+        visit_segments(f, cursor, Access<Ds>(columns[Position])...);
+      } else {
+        visit_segments(f, cursor, EntityAccess{cursor.entities}, Access<Ds>(columns[Position])...);
+      }
+    }
+  }
+
+  template <class F> MUSTER_INLINE static void run(const QueryPlan* plan, F&& f) {
+    // A temporary callback is copied into the loop, where no store can be mistaken for a change to
+    // its captures, so that they stay in registers.
+    if constexpr (!std::is_reference_v<F> && std::is_trivially_copy_constructible_v<F> &&
+                  sizeof(std::decay_t<F>) <= 256) {
+      run_best_copy<&RowLoop::run_copied<F>>(plan, f);
+    } else {
+      run_best_copy<&RowLoop::run_plain<std::remove_reference_t<F>>>(plan, f);
+    }
+  }
+
+  template <class F> MUSTER_INLINE static void run_copied(const QueryPlan* plan, F& f) {
+    F own = static_cast<const F&>(f);
+    run_plain(plan, own);
+  }
+
+  template <class View, class F> MUSTER_INLINE static void run_chunks(const QueryPlan* plan, F& f) {
+    RunCursor cursor(plan);
+    Columns columns;
+    while (cursor.next(columns)) {
+      View view(cursor, columns);
+      static_cast<void>(f(view));
+    }
+  }
+};
+
+template <class List> struct RowLoopOf;
+template <class... Ds> struct RowLoopOf<TypeList<Ds...>> {
+  using Type = RowLoop<TypeList<Ds...>, std::index_sequence_for<Ds...>>;
+};
+template <class List> using RowLoopFor = typename RowLoopOf<List>::Type;
+
+} // namespace muster::detail

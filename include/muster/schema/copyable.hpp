@@ -1,0 +1,85 @@
+#pragma once
+
+#include <muster/base/type_id.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+// std::vector<std::unique_ptr<X>> claims to be copyable, as does a struct that holds one, yet the
+// copy does not compile. Any movable type must work as a component, so this looks inside
+// containers, tuples and aggregates before a copy function is instantiated.
+
+namespace muster::detail {
+
+/// `Outer` are the types being examined already, which a recursive type meets again.
+template <class T, class... Outer> constexpr bool really_copyable();
+
+struct AnyField {
+  template <class Field> operator Field() const;
+};
+
+template <class... Outer> struct CopyableField {
+  template <class Field>
+    requires(really_copyable<Field, Outer...>())
+  operator Field() const;
+  template <class Field>
+    requires(!really_copyable<Field, Outer...>())
+  operator Field() const = delete;
+};
+
+template <class T, class Probe, std::size_t... Index>
+constexpr bool takes_fields(std::index_sequence<Index...> /*count*/) {
+  return requires { T{(static_cast<void>(Index), Probe{})...}; };
+}
+
+template <class T, class Probe, std::size_t Count = 1, bool Fitted = false>
+constexpr bool fields_copyable() {
+  constexpr std::size_t most_fields = 64;
+  constexpr auto count = std::make_index_sequence<Count>{};
+  if constexpr (Count > most_fields) {
+    return true;
+  } else if constexpr (takes_fields<T, AnyField>(count)) {
+    return takes_fields<T, Probe>(count) && fields_copyable<T, Probe, Count + 1, true>();
+  } else if constexpr (Fitted) {
+    return true;
+  } else {
+    // A later field may have no default, so that only a longer list fits.
+    return fields_copyable<T, Probe, Count + 1>();
+  }
+}
+
+template <class T, class... Outer> inline constexpr bool arguments_copyable = true;
+template <template <class...> class Holder, class... Held, class... Outer>
+inline constexpr bool arguments_copyable<Holder<Held...>, Outer...> =
+    (really_copyable<std::remove_cv_t<Held>, Outer...>() && ...);
+
+template <class T>
+concept OwnsValues = requires { typename T::value_type; } &&
+                     (requires { typename T::allocator_type; } ||
+                      requires { typename T::container_type; } ||
+                      requires(T optional) { optional.reset(), optional.has_value(); });
+
+template <class T>
+concept OwnsArguments = requires { std::tuple_size<T>::value; } ||
+                        requires(T variant) { variant.valueless_by_exception(); };
+
+template <class T, class... Outer> constexpr bool really_copyable() {
+  if constexpr (occurrences<T, Outer...> > 0 || std::is_reference_v<T>) {
+    return true;
+  } else if constexpr (!std::is_copy_constructible_v<T>) {
+    return false;
+  } else if constexpr (std::is_trivially_copy_constructible_v<T>) {
+    return true;
+  } else if constexpr (std::is_aggregate_v<T>) {
+    return fields_copyable<T, CopyableField<T, Outer...>>();
+  } else if constexpr (OwnsValues<T>) {
+    return really_copyable<std::remove_cv_t<typename T::value_type>, T, Outer...>();
+  } else if constexpr (OwnsArguments<T>) {
+    return arguments_copyable<T, T, Outer...>;
+  } else {
+    return true;
+  }
+}
+
+} // namespace muster::detail

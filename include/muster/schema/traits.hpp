@@ -1,0 +1,69 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace muster {
+
+/// Where a component's values live. It changes cost and row order, and no other behaviour.
+enum class Storage : std::uint8_t {
+  automatic, ///< `bitmap` for an empty or transient type, else `table`.
+  table,     ///< Packed for loops. Adding or removing it moves the entity's row.
+  bitmap,    ///< Adding or removing it flips a bit. For tags and states that come and go.
+  sparse,    ///< Like `bitmap`, with each value at a fixed address in a pool.
+};
+
+/// The options of a component type. Give the type a member `static constexpr Traits traits{...}`,
+/// or specialise muster::traits.
+struct Traits {
+  /// Identity across shared libraries; unique in a world. Empty means the qualified type name.
+  std::string_view name{};
+  Storage storage = Storage::automatic;
+  /// Not part of the simulation's state. Never in a table, so it cannot change row order.
+  bool transient = false;
+  /// The version of the type's definition. Libraries that share a world must agree on it.
+  std::uint32_t version = 0;
+};
+
+namespace detail {
+
+template <class T> constexpr Traits member_traits() {
+  if constexpr (requires { requires std::same_as<decltype(T::traits), const Traits>; }) {
+    return T::traits;
+  } else {
+    return {};
+  }
+}
+
+} // namespace detail
+
+template <class T> inline constexpr Traits traits = detail::member_traits<T>();
+
+namespace detail {
+
+/// What a component or a resource must be: a movable type that is not const.
+template <class T>
+concept Storable = std::is_object_v<T> && std::same_as<T, std::remove_cv_t<T>> &&
+                   std::is_nothrow_destructible_v<T> && std::is_move_constructible_v<T> &&
+                   (std::is_move_assignable_v<T> || std::is_nothrow_move_constructible_v<T>);
+
+/// An argument from which a Storable is copied or moved.
+template <class Arg>
+concept StorableArg =
+    Storable<std::remove_cvref_t<Arg>> && std::is_constructible_v<std::remove_cvref_t<Arg>, Arg>;
+
+template <class T> constexpr Storage resolve_storage() {
+  static_assert(!(traits<T>.transient && traits<T>.storage == Storage::table),
+                "muster: a transient component cannot use Storage::table");
+  if (traits<T>.storage != Storage::automatic) {
+    return traits<T>.storage;
+  }
+  return std::is_empty_v<T> || traits<T>.transient ? Storage::bitmap : Storage::table;
+}
+
+template <class T> inline constexpr Storage storage_of = resolve_storage<T>();
+
+} // namespace detail
+} // namespace muster

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <muster/base/compiler.hpp>
+#include <muster/base/mask.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+
+namespace muster::detail {
+
+struct Component;
+
+/// One component in one chunk. It never moves.
+struct Column {
+  /// A cell for each row: the value, or for `sparse` storage its address.
+  std::byte* cells = nullptr;
+  std::size_t stride = 0; ///< Zero for a tag.
+  Mask present;           ///< Has no words in a table, where every live row has a value.
+  Mask disabled;          ///< A subset of the rows that have a value.
+  Component* component = nullptr;
+  Column* next_in_bucket = nullptr;
+  std::uint32_t chunk = 0;
+
+  [[nodiscard]] bool in_table() const noexcept { return present.words == nullptr; }
+  /// Whether a live row has a value.
+  [[nodiscard]] bool holds(std::uint32_t row) const noexcept {
+    return in_table() || present.test(row);
+  }
+  [[nodiscard]] bool is_disabled(std::uint32_t row) const noexcept {
+    return disabled.any() && disabled.test(row);
+  }
+  [[nodiscard]] std::byte* cell(std::uint32_t row) const noexcept { return cells + (row * stride); }
+
+  /// Clears the bits of a row, in a column that is not in a table.
+  void forget(std::uint32_t row) noexcept {
+    present.reset(row);
+    if (disabled.any()) [[unlikely]] {
+      disabled.reset(row);
+    }
+  }
+};
+
+/// The columns of one component, by chunk number. A hash table keeps its size in proportion to the
+/// columns that exist. Chunk numbers are dense, so those of a common component never collide.
+class ColumnTable {
+public:
+  /// Repeats what a look-up needs from the first column of its chain, to save a cache miss.
+  struct Entry {
+    std::uint64_t chunk = UINT64_MAX;
+    std::byte* cells = nullptr;
+    Word* present = nullptr;
+    Column* column = nullptr;
+  };
+
+  explicit ColumnTable(std::pmr::memory_resource& memory) noexcept : memory_(&memory) {}
+  ColumnTable(const ColumnTable&) = delete;
+  ColumnTable& operator=(const ColumnTable&) = delete;
+  ~ColumnTable();
+
+  /// The entry for `chunk`, if its own `chunk` says so; else ask find().
+  [[nodiscard]] MUSTER_INLINE const Entry& guess(std::uint64_t chunk) const noexcept {
+    return entries_[chunk & mask_];
+  }
+
+  [[nodiscard]] MUSTER_INLINE Column* find(std::uint64_t chunk) const noexcept {
+    const Entry& entry = guess(chunk);
+    Column* column = entry.column;
+    if (entry.chunk != chunk) [[unlikely]] {
+      while (column != nullptr && column->chunk != chunk) {
+        column = column->next_in_bucket;
+      }
+    }
+    return column;
+  }
+
+  /// Makes room, so that the next insert cannot fail.
+  void reserve_one();
+  void insert(Column& column) noexcept;
+  void erase(Column& column) noexcept;
+  /// Gives the entries back if no column is left.
+  void trim() noexcept;
+
+private:
+  void set_first(std::uint64_t chunk, Column* column) noexcept;
+  void release(Entry* entries, std::size_t mask) noexcept;
+
+  Entry* entries_ = &none_;
+  std::size_t mask_ = 0;
+  std::size_t size_ = 0;
+  std::pmr::memory_resource* memory_;
+  Entry none_;
+};
+
+} // namespace muster::detail

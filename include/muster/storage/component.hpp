@@ -1,0 +1,41 @@
+#pragma once
+
+#include <muster/schema/component_info.hpp>
+#include <muster/storage/column.hpp>
+#include <muster/storage/pool.hpp>
+
+#include <cstdint>
+#include <memory_resource>
+#include <vector>
+
+namespace muster::detail {
+
+class Archetype;
+
+/// A component type as one world stores it.
+struct Component {
+  Component(std::pmr::memory_resource& memory, const ComponentInfo& type, std::uint32_t number)
+      : columns(memory), id(number), info(type), pool(memory, type.size, type.alignment),
+        archetypes(&memory) {}
+
+  [[nodiscard]] bool in_table() const noexcept { return info.storage == Storage::table; }
+  [[nodiscard]] bool is_sparse() const noexcept { return info.storage == Storage::sparse; }
+  /// Whether a value is nothing but the bytes in its column.
+  [[nodiscard]] bool has_plain_cells() const noexcept { return info.plain && !is_sparse(); }
+
+  /// The value of a row that has one.
+  [[nodiscard]] void* value_in(const Column& column, std::uint32_t row) const noexcept {
+    std::byte* cell = column.cell(row);
+    return is_sparse() ? *reinterpret_cast<void**>(cell) : cell;
+  }
+
+  ColumnTable columns;
+  /// Hooks that depend on this type. While there are none, an edit can be a bare bit flip.
+  std::uint32_t observers = 0;
+  std::uint32_t id; ///< Counts from 0, in the order in which this world met the types.
+  ComponentInfo info;
+  Pool pool;
+  std::pmr::vector<Archetype*> archetypes; ///< Those with this type in their table, oldest first.
+};
+
+} // namespace muster::detail

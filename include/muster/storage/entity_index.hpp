@@ -1,0 +1,104 @@
+#pragma once
+
+#include <muster/base/compiler.hpp>
+#include <muster/base/entity.hpp>
+#include <muster/base/limits.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+
+namespace muster::detail {
+
+/// Where a handle leads. For a dead handle, chunk() is a number that no chunk has, so looking up a
+/// column checks the handle as well.
+struct Location {
+  std::uint64_t bits;
+
+  static constexpr std::uint64_t first_dead = std::uint64_t{1} << 31;
+
+  [[nodiscard]] constexpr bool alive() const noexcept { return bits < first_dead; }
+  /// Alive, with its spawn still queued.
+  [[nodiscard]] constexpr bool reserved() const noexcept { return bits == 0; }
+  [[nodiscard]] constexpr bool placed() const noexcept { return alive() && !reserved(); }
+  [[nodiscard]] constexpr std::uint64_t chunk() const noexcept { return bits >> row_bits; }
+  [[nodiscard]] constexpr std::uint32_t row() const noexcept {
+    return static_cast<std::uint32_t>(bits) & (max_chunk_rows - 1);
+  }
+};
+
+/// Issues handles and maps them to rows, in 8 bytes for each slot. The high half of a slot is its
+/// generation. The low half is chunk and row, or the free bit and the next free slot.
+class EntityIndex {
+public:
+  EntityIndex(std::pmr::memory_resource& memory, const Limits& limits) noexcept
+      : memory_(&memory), limits_(&limits) {}
+  EntityIndex(const EntityIndex&) = delete;
+  EntityIndex& operator=(const EntityIndex&) = delete;
+  ~EntityIndex();
+
+  [[nodiscard]] MUSTER_INLINE Location locate(Entity entity) const noexcept {
+    if (entity.index() >= slot_count_) [[unlikely]] {
+      return {Location::first_dead};
+    }
+    return {slots_[entity.index()] ^ (entity.bits() & generation_bits)};
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return live_count_; }
+  [[nodiscard]] std::size_t slot_count() const noexcept { return slot_count_; }
+
+  /// Makes sure that `count` more handles can be issued. Error: limit.
+  void reserve(std::size_t count);
+
+  /// A new handle, alive and not yet placed. Error: limit.
+  Entity issue() {
+    if (first_free_ == no_slot) {
+      return issue_new_slot();
+    }
+    const std::uint32_t index = first_free_;
+    std::uint64_t& slot = slots_[index];
+    first_free_ = static_cast<std::uint32_t>(slot) & no_slot;
+    slot &= generation_bits;
+    ++live_count_;
+    return Entity::from_bits(slot | index);
+  }
+
+  /// Issues a handle for each element of `out`, placed in consecutive rows. Needs reserve().
+  void issue_placed(std::span<Entity> out, std::uint32_t chunk, std::uint32_t first_row) noexcept;
+
+  void place(Entity entity, std::uint32_t chunk, std::uint32_t row) noexcept {
+    slots_[entity.index()] = (entity.bits() & generation_bits) | (chunk << row_bits) | row;
+  }
+
+  /// Ends a live handle. A slot on its last generation is never issued again.
+  void release(Entity entity) noexcept {
+    std::uint64_t& slot = slots_[entity.index()];
+    --live_count_;
+    if (entity.generation() >= limits_->generation) [[unlikely]] {
+      slot |= Location::first_dead;
+      ++retired_count_;
+      return;
+    }
+    slot = ((std::uint64_t{entity.generation()} + 1) << 32) | Location::first_dead | first_free_;
+    first_free_ = entity.index();
+  }
+
+private:
+  static constexpr std::uint64_t generation_bits = 0xffff'ffff'0000'0000U;
+  static constexpr std::uint64_t first_generation = std::uint64_t{1} << 32;
+  static constexpr std::uint32_t no_slot = 0x7fff'ffffU;
+
+  Entity issue_new_slot();
+
+  std::uint64_t* slots_ = nullptr;
+  std::uint32_t slot_count_ = 0;
+  std::uint32_t capacity_ = 0;
+  std::uint32_t first_free_ = no_slot;
+  std::uint32_t live_count_ = 0;
+  std::uint32_t retired_count_ = 0;
+  std::pmr::memory_resource* memory_;
+  const Limits* limits_;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <muster/world/edits.hpp>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace muster {
+namespace detail {
+struct Handles;
+}
+
+/// A system's way to make the structural calls of World. They are applied in call order when the
+/// system ends, and a call whose entity has died by its turn is dropped.
+class Commands {
+public:
+  /// The handle is final, and alive at once.
+  template <detail::StorableArg... Args> Entity spawn(Args&&... values) const {
+    return detail::spawn(route_, std::forward<Args>(values)...);
+  }
+  template <class... Ts>
+    requires detail::SharedValues<Ts...>
+  std::vector<Entity> spawn_many(std::size_t count, const Ts&... values) const {
+    return detail::spawn_copies(route_, count, values...);
+  }
+  template <detail::RowInitialiser F>
+  std::vector<Entity> spawn_many(std::size_t count, F&& initialise) const {
+    return detail::spawn_rows(route_, count, initialise);
+  }
+  Entity clone(Entity entity) const { return detail::clone(route_, entity); }
+  void destroy(Entity entity) const { detail::destroy(route_, entity); }
+  void destroy_later(Entity entity) const { detail::destroy_later(route_, entity); }
+
+  template <detail::DefaultStorable T> void add(Entity entity) const {
+    detail::add<T>(route_, entity);
+  }
+  template <detail::StorableArg Arg> void set(Entity entity, Arg&& value) const {
+    detail::set(route_, entity, std::forward<Arg>(value));
+  }
+  template <detail::Storable T> void remove(Entity entity) const {
+    detail::remove<T>(route_, entity);
+  }
+  template <detail::Storable T> void enable(Entity entity, bool on) const {
+    detail::enable<T>(route_, entity, on);
+  }
+  void enable(Entity entity, bool on) const { detail::enable(route_, entity, on); }
+
+private:
+  friend struct detail::Handles;
+  explicit Commands(detail::Route route) noexcept : route_(route) {}
+
+  detail::Route route_;
+};
+
+namespace detail {
+
+/// Makes and opens the public handles, whose constructors are private.
+struct Handles {
+  template <class Handle, class... Args> static Handle make(Args&&... args) {
+    return Handle(std::forward<Args>(args)...);
+  }
+  static Route route(const Commands& commands) noexcept { return commands.route_; }
+  template <class Handle> static WorldCore& core(const Handle& handle) noexcept {
+    return *handle.core_;
+  }
+};
+
+} // namespace detail
+} // namespace muster

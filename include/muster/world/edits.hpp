@@ -1,0 +1,217 @@
+#pragma once
+
+#include <muster/base/entity.hpp>
+#include <muster/schema/component_info.hpp>
+#include <muster/world/core.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+// The structural calls behind World, Commands and Query's batch edits.
+
+namespace muster::detail {
+
+class CommandQueue;
+struct Bundle;
+struct QueryPlan;
+
+/// Where a structural call goes: into `queue`, or with none straight to the world.
+struct Route {
+  WorldCore* core;
+  CommandQueue* queue = nullptr;
+};
+
+enum class Edit : std::uint8_t { spawn, clone, destroy, add, set, remove, enable, disable };
+
+Entity spawn_values(Route route, const BundleKey& key, const Value* values);
+/// Spawns if no hook or queue is involved, and leaves it to the caller to copy a plain value into
+/// each of `cells`. Else returns null.
+Entity try_spawn_cells(WorldCore& core, const BundleKey& key, std::byte** cells);
+Entity clone(Route route, Entity original);
+void destroy(Route route, Entity entity);
+void destroy_later(Route route, Entity entity);
+void enable(Route route, Entity entity, bool on);
+void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& type,
+                    const Value* value);
+/// `type` is null for destroy.
+void edit_matches(Route route, Edit edit, const QueryPlan* plan, const ComponentInfo* type,
+                  const Value* value);
+
+/// One spawn_many call. Unless it is finished, the entities that it made are destroyed unseen.
+class BulkSpawn {
+public:
+  BulkSpawn(Route route, const BundleKey& key, std::size_t count);
+  BulkSpawn(const BulkSpawn&) = delete;
+  BulkSpawn& operator=(const BulkSpawn&) = delete;
+  ~BulkSpawn();
+
+  void add(const Value* values);
+  /// Adds every row, each with copies of the same values.
+  void fill(const Value* values);
+  std::vector<Entity> finish();
+
+private:
+  WorldCore* core_;
+  CommandQueue* queue_; ///< Null if the rows are made at once.
+  Scope scope_;
+  const Bundle* bundle_;
+  std::vector<Entity> entities_;
+  std::size_t added_ = 0;
+};
+
+template <class T>
+inline constexpr bool is_plain_cell = is_plain<T> && storage_of<T> != Storage::sparse;
+
+template <class T> MUSTER_INLINE void copy_cell(std::byte* cell, const T& value) noexcept {
+  if constexpr (!is_tag<T>) {
+    std::memmove(cell, std::addressof(value), sizeof(T));
+  }
+}
+
+template <class... Ts> constexpr const BundleKey& checked_bundle() noexcept {
+  static_assert(all_distinct<Ts...>, "muster: an entity takes one value of each component type");
+  return bundle_key<Ts...>;
+}
+
+template <class... Args> MUSTER_INLINE Entity spawn(Route route, Args&&... args) {
+  const BundleKey& key = checked_bundle<std::remove_cvref_t<Args>...>();
+  if constexpr ((is_plain_cell<std::remove_cvref_t<Args>> && ...)) {
+    std::array<std::byte*, sizeof...(Args)> cells;
+    const Entity entity =
+        route.queue == nullptr ? try_spawn_cells(*route.core, key, cells.data()) : Entity{};
+    if (entity) {
+      [[maybe_unused]] std::size_t at = 0;
+      (copy_cell(cells[at++], args), ...);
+      return entity;
+    }
+  }
+  const std::array<Value, sizeof...(Args)> values{value_of<Args>(args)...};
+  return spawn_values(route, key, values.data());
+}
+
+template <class T> inline constexpr bool is_row = false;
+template <class... Args> inline constexpr bool is_row<std::tuple<Args...>> = (StorableArg<Args> && ...);
+
+/// Called with a row's number, returns a std::tuple of its components.
+template <class F>
+concept RowInitialiser =
+    std::is_invocable_v<F&, std::size_t> && is_row<std::invoke_result_t<F&, std::size_t>>;
+
+template <class T>
+concept CopyableStorable = Storable<T> && std::is_copy_constructible_v<T>;
+
+template <class... Ts>
+concept SharedValues = (CopyableStorable<Ts> && ...) && !(sizeof...(Ts) == 1 && (RowInitialiser<Ts> && ...));
+
+template <class... Ts>
+std::vector<Entity> spawn_copies(Route route, std::size_t count, const Ts&... shared) {
+  BulkSpawn bulk(route, checked_bundle<Ts...>(), count);
+  const std::array<Value, sizeof...(Ts)> values{value_of<const Ts&>(shared)...};
+  bulk.fill(values.data());
+  return bulk.finish();
+}
+
+template <class F, class... Args>
+std::vector<Entity> spawn_rows(Route route, std::size_t count, F& initialise,
+                               std::tuple<Args...>* /*row_type*/) {
+  BulkSpawn bulk(route, checked_bundle<std::remove_cvref_t<Args>...>(), count);
+  for (std::size_t number = 0; number < count; ++number) {
+    std::tuple<Args...> row = initialise(std::size_t{number});
+    std::apply(
+        [&](std::remove_reference_t<Args>&... args) {
+          const std::array<Value, sizeof...(Args)> values{value_of<Args>(args)...};
+          bulk.add(values.data());
+        },
+        row);
+  }
+  return bulk.finish();
+}
+
+template <class F> std::vector<Entity> spawn_rows(Route route, std::size_t count, F& initialise) {
+  return spawn_rows(route, count, initialise,
+                    static_cast<std::invoke_result_t<F&, std::size_t>*>(nullptr));
+}
+
+/// A cell that can be edited inline: its column exists, and no queue or hook is involved.
+struct DirectCell {
+  const ColumnTable::Entry* entry = nullptr;
+  std::uint32_t row = 0;
+
+  template <class T> MUSTER_INLINE static DirectCell find(Route route, Entity entity) noexcept {
+    const WorldCore& core = *route.core;
+    const Component* component = core.directory.known<T>();
+    if (route.queue != nullptr || component == nullptr ||
+        (core.depth | component->observers) != 0) [[unlikely]] {
+      return {};
+    }
+    const Location location = core.directory.entities.locate(entity);
+    const ColumnTable::Entry& entry = component->columns.guess(location.chunk());
+    if (entry.chunk != location.chunk()) [[unlikely]] {
+      return {};
+    }
+    return {&entry, location.row()};
+  }
+
+  template <class T> MUSTER_INLINE void store(const T& value) const noexcept {
+    copy_cell(entry->cells + (row * sizeof(T)), value);
+    if constexpr (storage_of<T> == Storage::bitmap) {
+      Word& summary = entry->column->present.summary;
+      entry->present[row / word_bits] |= bit_of(row);
+      summary |= bit_of(row / word_bits);
+    }
+  }
+};
+
+template <class T>
+concept DefaultStorable = Storable<T> && std::is_default_constructible_v<T>;
+
+/// Default-constructing it runs none of the user's code.
+template <class T>
+concept ConstantDefault = requires { typename std::bool_constant<(static_cast<void>(T()), true)>; };
+
+template <class T> MUSTER_INLINE void add(Route route, Entity entity) {
+  if constexpr (is_plain<T> && storage_of<T> == Storage::bitmap && sizeof(T) <= 256) {
+    if constexpr (ConstantDefault<T>) {
+      if (const DirectCell cell = DirectCell::find<T>(route, entity); cell.entry != nullptr) {
+        if (is_tag<T> || !test_bit(cell.entry->present, cell.row)) {
+          cell.store(T());
+        }
+        return;
+      }
+    }
+  }
+  edit_component(route, Edit::add, entity, component_info<T>, &default_value<T>);
+}
+
+template <class Arg> MUSTER_INLINE void set(Route route, Entity entity, Arg&& argument) {
+  using T = std::remove_cvref_t<Arg>;
+  if constexpr (is_plain_cell<T>) {
+    if (const DirectCell cell = DirectCell::find<T>(route, entity); cell.entry != nullptr) {
+      cell.store(argument);
+      return;
+    }
+  }
+  const Value value = value_of<Arg>(argument);
+  edit_component(route, Edit::set, entity, component_info<T>, &value);
+}
+
+template <class T> MUSTER_INLINE void remove(Route route, Entity entity) {
+  if constexpr (is_plain<T> && storage_of<T> == Storage::bitmap) {
+    if (const DirectCell cell = DirectCell::find<T>(route, entity); cell.entry != nullptr) {
+      cell.entry->column->forget(cell.row);
+      return;
+    }
+  }
+  edit_component(route, Edit::remove, entity, component_info<T>, nullptr);
+}
+
+template <class T> void enable(Route route, Entity entity, bool on) {
+  edit_component(route, on ? Edit::enable : Edit::disable, entity, component_info<T>, nullptr);
+}
+
+} // namespace muster::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <memory_resource>
+#include <string>
+#include <vector>
+
+namespace muster {
+
+struct WorldOptions {
+  /// Entities that the index has room for at first. It grows as needed.
+  std::size_t capacity = 1024;
+  /// The most threads that the world may use; 0 means every core.
+  unsigned threads = 1;
+  /// Rows move only when their own entity changes, or in compact(), so references last longer.
+  bool stable_rows = false;
+  /// The source of all the world's memory, which it must outlive. Null means the default resource.
+  std::pmr::memory_resource* memory = nullptr;
+};
+
+struct ClearOptions {
+  bool events = false; ///< Run on_remove and on_exit hooks.
+  bool compact = true; ///< Give the memory back.
+};
+
+struct CompactOptions {
+  /// An archetype or pool with less than this to give back is left alone.
+  std::size_t min_bytes = 4096;
+};
+
+struct CompactStats {
+  std::size_t bytes_freed = 0;
+};
+
+struct ArchetypeMemory {
+  std::vector<std::string> components; ///< The names of its table components.
+  std::size_t entities = 0;
+  std::size_t capacity = 0; ///< In rows.
+  std::size_t used = 0;
+  std::size_t reserved = 0; ///< Without the pools of sparse components, which all archetypes share.
+};
+
+struct MemoryStats {
+  std::size_t entities = 0;
+  std::size_t used = 0;     ///< Bytes of component values.
+  std::size_t reserved = 0; ///< Bytes of the chunks, columns and pools that hold them.
+  std::size_t total = 0;    ///< Every byte taken from the memory resource, the entity index too.
+  std::vector<ArchetypeMemory> archetypes;
+};
+
+} // namespace muster

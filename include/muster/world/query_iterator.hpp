@@ -1,0 +1,104 @@
+#pragma once
+
+#include <muster/query/row_loop.hpp>
+#include <muster/world/world_ref.hpp>
+
+#include <cstddef>
+#include <tuple>
+#include <utility>
+
+namespace muster::detail {
+
+struct QueryEnd {};
+
+template <class List> class QueryIterator;
+
+/// A loop in progress. The loop ends when the iterator passes its last row or is destroyed.
+template <class... Ds> class QueryIterator<TypeList<Ds...>> {
+public:
+  using value_type = std::tuple<Entity, Argument<Ds>...>;
+  using difference_type = std::ptrdiff_t;
+
+  QueryIterator(const WorldRef& world, const QueryPlan* plan) : loop_(world), cursor_(plan) {
+    next_segment();
+  }
+
+  value_type operator*() const noexcept { return row_at(std::index_sequence_for<Ds...>{}); }
+
+  QueryIterator& operator++() {
+    if (++row_ >= end_ && !next_bit()) {
+      next_segment();
+    }
+    return *this;
+  }
+  void operator++(int) { ++*this; }
+
+  bool operator==(QueryEnd /*end*/) const noexcept { return !loop_.open; }
+
+private:
+  struct OpenLoop {
+    explicit OpenLoop(const WorldRef& source) : world(source) { open_scope(*world, "begin"); }
+    OpenLoop(OpenLoop&& other) noexcept
+        : world(other.world), open(std::exchange(other.open, false)) {}
+    OpenLoop& operator=(OpenLoop&& other) noexcept {
+      if (this != &other) {
+        abandon();
+        world = other.world;
+        open = std::exchange(other.open, false);
+      }
+      return *this;
+    }
+    ~OpenLoop() { abandon(); }
+
+    void abandon() noexcept {
+      if (std::exchange(open, false) && !world->disposed) {
+        abandon_scope(*world);
+      }
+    }
+
+    WorldRef world;
+    bool open = true;
+  };
+
+  template <std::size_t... Position>
+  [[nodiscard]] value_type row_at(std::index_sequence<Position...> /*all*/) const noexcept {
+    return {cursor_.entities[row_], Access<Ds>(columns_[Position]).at(row_)...};
+  }
+
+  bool next_bit() noexcept {
+    if (bits_ == 0) {
+      return false;
+    }
+    row_ = end_ + lowest_bit(bits_);
+    bits_ &= bits_ - 1;
+    return true;
+  }
+
+  void next_segment() {
+    if (segment_ == cursor_.segment_count) {
+      segment_ = 0;
+      if (!cursor_.next(columns_)) {
+        loop_.open = false;
+        close_scope(*loop_.world);
+        return;
+      }
+    }
+    const Segment& segment = cursor_.segments[segment_++];
+    row_ = segment.begin;
+    end_ = segment.end;
+    bits_ = segment.bits;
+    if (row_ == end_) {
+      next_bit();
+    }
+  }
+
+  OpenLoop loop_;
+  std::size_t row_ = 0;
+  std::size_t end_ = 0;
+  Word bits_ = 0;
+  std::uint32_t segment_ = 0;
+  typename RowLoopFor<TypeList<Ds...>>::Columns columns_{};
+  Cursor cursor_;
+};
+
+} // namespace muster::detail

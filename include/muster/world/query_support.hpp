@@ -1,0 +1,61 @@
+#pragma once
+
+#include <muster/base/entity.hpp>
+#include <muster/query/cursor.hpp>
+#include <muster/query/terms.hpp>
+#include <muster/world/edits.hpp>
+#include <muster/world/world_ref.hpp>
+
+#include <cstddef>
+#include <memory_resource>
+#include <vector>
+
+// What Query needs from the compiled core.
+
+namespace muster::detail {
+
+/// Errors: disposed, limit, type_conflict.
+const QueryPlan& plan_query(WorldCore& core, const QueryKey& key);
+
+bool query_contains(const QueryPlan& plan, Entity entity) noexcept;
+std::vector<Entity> query_entities(WorldCore& core, const QueryPlan* plan);
+
+/// The route of a batch edit that names no Commands. Error: undeclared, for a system's query.
+Route direct_route(const WorldRef& world, const char* call);
+/// Error: bad_argument, for the Commands of another world.
+Route queued_route(const WorldRef& world, Route commands, const char* call);
+
+/// Working memory that the world keeps, and takes back when this ends.
+class Scratch {
+public:
+  explicit Scratch(WorldCore& core) noexcept;
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] std::pmr::memory_resource& memory() const noexcept;
+
+private:
+  WorldCore* core_;
+  std::size_t block_;
+  std::size_t offset_;
+};
+
+/// While one of these lives, the world notes each destroy and disable that is queued.
+class FlexibleLoop {
+public:
+  FlexibleLoop(WorldCore& core, const QueryPlan& plan) noexcept;
+  FlexibleLoop(const FlexibleLoop&) = delete;
+  FlexibleLoop& operator=(const FlexibleLoop&) = delete;
+  ~FlexibleLoop();
+
+  /// Whether the calls queued since this began will end the entity's match.
+  [[nodiscard]] bool skips(Entity entity) const noexcept;
+
+private:
+  WorldCore* core_;
+  const QueryPlan* plan_;
+  std::size_t first_note_;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,176 @@
+#pragma once
+
+#include <muster/base/entity.hpp>
+#include <muster/world/core.hpp>
+#include <muster/world/edits.hpp>
+#include <muster/world/options.hpp>
+#include <muster/world/query.hpp>
+#include <muster/world/resources.hpp>
+#include <muster/world/subscription.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace muster {
+
+/// Entities, their components, and resources.
+///
+/// Calls act at once, except that inside a loop or hook the structural ones (spawn, clone, destroy,
+/// add, set, remove, enable) are queued until the outermost loop or call ends. A queued call whose
+/// entity has died by its turn is dropped; at once, it is a `dead_entity` error.
+///
+/// A reference to a component lasts until the next structural change, flush or compact. With
+/// `stable_rows`, flush and changes to other entities leave it valid. A sparse value never moves.
+class World {
+public:
+  World() : World(WorldOptions{}) {}
+  explicit World(const WorldOptions& options);
+  /// Queries, pipelines and subscriptions follow the move. The source is left disposed.
+  World(World&& other) noexcept;
+  World& operator=(World&& other) noexcept;
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  /// If queued, the handle is final and alive at once, and the values arrive later.
+  template <detail::StorableArg... Args> Entity spawn(Args&&... values) {
+    return detail::spawn(route(), std::forward<Args>(values)...);
+  }
+  /// Each entity gets a copy of the values. If one fails, none is made.
+  template <class... Ts>
+    requires detail::SharedValues<Ts...>
+  std::vector<Entity> spawn_many(std::size_t count, const Ts&... values) {
+    return detail::spawn_copies(route(), count, values...);
+  }
+  /// Entity `i` gets the components in the std::tuple that `initialise(i)` returns.
+  template <detail::RowInitialiser F>
+  std::vector<Entity> spawn_many(std::size_t count, F&& initialise) {
+    return detail::spawn_rows(route(), count, initialise);
+  }
+  /// Copies the components and what is disabled. Error: not_copyable.
+  Entity clone(Entity entity) { return detail::clone(route(), entity); }
+  /// No effect on a dead handle.
+  void destroy(Entity entity) { detail::destroy(route(), entity); }
+  /// The entity stays alive until the next flush. No effect on a dead handle.
+  void destroy_later(Entity entity) { detail::destroy_later(route(), entity); }
+
+  [[nodiscard]] bool alive(Entity entity) const noexcept {
+    return core_->directory.entities.locate(entity).alive();
+  }
+  /// Live entities, queued spawns included.
+  [[nodiscard]] std::size_t size() const noexcept { return core_->directory.entities.size(); }
+
+  /// Default-constructs T. No effect if the entity has one.
+  template <detail::DefaultStorable T> void add(Entity entity) { detail::add<T>(route(), entity); }
+  /// Inserts or overwrites. A disabled component stays disabled.
+  template <detail::StorableArg Arg> void set(Entity entity, Arg&& value) {
+    detail::set(route(), entity, std::forward<Arg>(value));
+  }
+  /// No effect if the entity has no T.
+  template <detail::Storable T> void remove(Entity entity) { detail::remove<T>(route(), entity); }
+
+  /// False for a dead handle.
+  template <detail::Storable T> [[nodiscard]] bool has(Entity entity) const {
+    return core_->directory.has<T>(entity);
+  }
+  /// Errors: dead_entity, missing_component.
+  template <detail::Storable T> [[nodiscard]] const T& get(Entity entity) const {
+    return detail::checked_value<T>(*core_, entity, "get");
+  }
+  template <detail::Storable T> [[nodiscard]] T& get_mut(Entity entity) {
+    return detail::checked_value<T>(*core_, entity, "get_mut");
+  }
+  /// Null if the entity is dead or has no T.
+  template <detail::Storable T> [[nodiscard]] const T* try_get(Entity entity) const {
+    return core_->directory.find<T>(entity);
+  }
+  template <detail::Storable T> [[nodiscard]] T* try_get_mut(Entity entity) {
+    return core_->directory.find<T>(entity);
+  }
+
+  /// A disabled component satisfies no term that needs it; Without, has and get still see it.
+  /// Error: missing_component.
+  template <detail::Storable T> void enable(Entity entity, bool on) {
+    detail::enable<T>(route(), entity, on);
+  }
+  /// A disabled entity matches no query.
+  void enable(Entity entity, bool on) { detail::enable(route(), entity, on); }
+  /// False if the entity is dead or has no T. It does not depend on the entity's own switch.
+  template <detail::Storable T> [[nodiscard]] bool enabled(Entity entity) const {
+    return core_->directory.is_enabled(detail::component_info<T>, entity);
+  }
+  [[nodiscard]] bool enabled(Entity entity) const noexcept;
+
+  template <detail::Term... Terms> [[nodiscard]] Query<Terms...> query() {
+    return detail::Handles::make<Query<Terms...>>(*core_);
+  }
+
+  /// `f(Entity, const T&)` runs once all values of the call that added T are in place.
+  template <detail::Storable T, detail::Callable F> Subscription on_add(F&& f) {
+    return detail::subscribe_to_component<T>(*core_, detail::HookKind::add, "on_add",
+                                             std::forward<F>(f));
+  }
+  /// `f(Entity, const T&)` runs after set has overwritten a T.
+  template <detail::Storable T, detail::Callable F> Subscription on_set(F&& f) {
+    return detail::subscribe_to_component<T>(*core_, detail::HookKind::set, "on_set",
+                                             std::forward<F>(f));
+  }
+  /// `f(Entity, const T&)` runs before a T is removed or its entity destroyed.
+  template <detail::Storable T, detail::Callable F> Subscription on_remove(F&& f) {
+    return detail::subscribe_to_component<T>(*core_, detail::HookKind::remove, "on_remove",
+                                             std::forward<F>(f));
+  }
+
+  /// Inserts or overwrites, at once even in a loop. A resource keeps its address for life.
+  template <detail::StorableArg Arg>
+  std::remove_cvref_t<Arg>& set_resource(Arg&& value, std::string_view name = {}) {
+    return detail::set_resource(detail::resources_of(*core_, "set_resource"),
+                                detail::memory_of(*core_, "set_resource"), std::forward<Arg>(value),
+                                name);
+  }
+  /// Error: missing_resource.
+  template <detail::Storable T> [[nodiscard]] T& resource(std::string_view name = {}) {
+    return detail::value_of<T>(require_resource({&detail::type_id<T>, name}));
+  }
+  template <detail::Storable T> [[nodiscard]] const T& resource(std::string_view name = {}) const {
+    return detail::value_of<T>(require_resource({&detail::type_id<T>, name}));
+  }
+  template <detail::Storable T> [[nodiscard]] bool has_resource(std::string_view name = {}) const {
+    return has_resource({&detail::type_id<T>, name});
+  }
+
+  // Inside a loop, hook or system, flush, compact, clear and dispose are during_iteration errors.
+
+  /// Ends a tick: applies destroy_later and closes holes. Then throws the first queue error that
+  /// could not be thrown when it happened.
+  void flush();
+  [[nodiscard]] MemoryStats memory() const;
+  /// Closes holes and gives spare memory back, which nothing else does.
+  CompactStats compact(const CompactOptions& options = {});
+  /// Destroys every entity. Resources, hooks, queries and pipelines stay.
+  void clear(const ClearOptions& options = {});
+
+  /// Runs on_dispose hooks, ends the systems in reverse, and frees everything without on_remove
+  /// hooks. It finishes even if a hook throws, and then rethrows. Afterwards, tests and counts
+  /// answer as for an empty world, dispose and flush do nothing, and other calls are errors.
+  void dispose();
+  [[nodiscard]] bool disposed() const noexcept { return core_->disposed; }
+  /// `f()` runs first in dispose or the destructor, while the world can still be read.
+  template <std::invocable F> Subscription on_dispose(F&& f) {
+    return detail::subscribe_to_dispose(*core_, std::forward<F>(f));
+  }
+
+private:
+  friend struct detail::Handles;
+
+  [[nodiscard]] detail::Route route() const noexcept { return {core_}; }
+  [[nodiscard]] detail::ResourceBody& require_resource(const detail::ResourceKey& key) const;
+  [[nodiscard]] bool has_resource(const detail::ResourceKey& key) const;
+
+  detail::WorldCore* core_;
+};
+
+} // namespace muster

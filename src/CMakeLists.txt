@@ -1,0 +1,53 @@
+add_library(muster
+  base/arena.cpp
+  base/fail.cpp
+  base/type_map.cpp
+  storage/archetype.cpp
+  storage/chunk.cpp
+  storage/column.cpp
+  storage/compaction.cpp
+  storage/directory.cpp
+  storage/entity_index.cpp
+  storage/pool.cpp
+  storage/row_move.cpp
+  storage/rows.cpp
+  storage/store.cpp
+  query/cursor.cpp
+  query/match.cpp
+  query/plans.cpp
+  world/apply.cpp
+  world/batch.cpp
+  world/command_queue.cpp
+  world/core.cpp
+  world/edits.cpp
+  world/hooks.cpp
+  world/query_support.cpp
+  world/resource_store.cpp
+  world/timing.cpp
+  world/upkeep.cpp
+  world/withdrawals.cpp
+  world/world.cpp
+  world/world_refs.cpp
+  systems/pipeline.cpp
+)
+add_library(muster::muster ALIAS muster)
+
+target_compile_features(muster PUBLIC cxx_std_20)
+target_include_directories(muster
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(muster PROPERTIES
+  POSITION_INDEPENDENT_CODE ON # The static library can go into plugins.
+  WINDOWS_EXPORT_ALL_SYMBOLS ON
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION} # Inline code reads the core's layout, so the two must match.
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+if(BUILD_SHARED_LIBS)
+  set_target_properties(muster PROPERTIES CXX_VISIBILITY_PRESET default)
+endif()
+
+# At -O2, g++ would leave the loops over mask words scalar, and inline nothing that is exported.
+target_compile_options(muster PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fno-semantic-interposition>")

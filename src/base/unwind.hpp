@@ -1,0 +1,67 @@
+#pragma once
+
+#include <muster/base/compiler.hpp>
+
+#include <exception>
+#include <utility>
+
+namespace muster::detail {
+
+/// Runs an action when the scope ends, unless dismissed.
+template <class Action> class OnExit {
+public:
+  explicit OnExit(Action action) noexcept : action_(std::move(action)) {}
+  OnExit(const OnExit&) = delete;
+  OnExit& operator=(const OnExit&) = delete;
+  ~OnExit() {
+    if (armed_) {
+      action_();
+    }
+  }
+
+  void dismiss() noexcept { armed_ = false; }
+
+private:
+  Action action_;
+  bool armed_ = true;
+};
+
+/// Keeps the first exception of several steps that must all run.
+class FirstError {
+public:
+  template <class Step> void attempt(Step&& step) noexcept {
+#if MUSTER_EXCEPTIONS
+    try {
+      std::forward<Step>(step)();
+    } catch (...) {
+      if (!error_) {
+        error_ = std::current_exception();
+      }
+    }
+#else
+    std::forward<Step>(step)();
+#endif
+  }
+
+  /// Takes over the error of `later`, unless this has one.
+  void absorb(FirstError& later) noexcept {
+    std::exception_ptr error = std::exchange(later.error_, nullptr);
+    if (!error_) {
+      error_ = std::move(error);
+    }
+  }
+
+  /// Throws the error, if any, and forgets it.
+  void rethrow() {
+    if (error_) {
+      std::rethrow_exception(std::exchange(error_, nullptr));
+    }
+  }
+
+  explicit operator bool() const noexcept { return static_cast<bool>(error_); }
+
+private:
+  std::exception_ptr error_;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,133 @@
+#include "query/match.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace muster::detail {
+namespace {
+
+void keep(Selection& rows, const Word* words) noexcept {
+  for (std::size_t word = rows.first, last = rows.last; word < last; ++word) {
+    rows.words[word] &= words[word];
+  }
+}
+
+void drop(Selection& rows, const Mask& mask) noexcept {
+  if (!mask.any()) {
+    return;
+  }
+  const Word* words = mask.words;
+  for (std::size_t word = rows.first, last = rows.last; word < last; ++word) {
+    rows.words[word] &= ~words[word];
+  }
+}
+
+} // namespace
+
+Match::Match(const Store& store, Filter filter)
+    : archetypes_(filter.required.get_allocator()), candidates_(&store.archetypes()),
+      filter_(std::move(filter)), store_(&store) {
+  filter_.for_each_component(
+      [&](const Component& component) { tables_decide_ = tables_decide_ && component.in_table(); });
+  for (const Component* component : filter_.required) {
+    if (component->in_table() && component->archetypes.size() <= candidates_->size()) {
+      candidates_ = &component->archetypes;
+    }
+  }
+}
+
+void Match::catch_up() {
+  for (; examined_ < candidates_->size(); ++examined_) {
+    Archetype* archetype = (*candidates_)[examined_];
+    if (allows(*archetype)) {
+      archetypes_.push_back(archetype);
+    }
+  }
+}
+
+bool Match::allows(const Archetype& archetype) const noexcept {
+  const auto has = [&](const Component* component) { return archetype.has(*component); };
+  const auto may_have = [&](const Component* component) {
+    return !component->in_table() || has(component);
+  };
+  return std::ranges::all_of(filter_.required, may_have) &&
+         std::ranges::none_of(filter_.excluded, has) &&
+         std::ranges::all_of(filter_.choices, [&](const Filter::Components& choices) {
+           return std::ranges::any_of(choices, may_have);
+         });
+}
+
+bool Match::select(const Chunk& chunk, Selection& rows) const noexcept {
+  Word summary = chunk.live.summary;
+  for (const Component* component : filter_.required) {
+    if (!component->in_table()) {
+      const Column* column = component->columns.find(chunk.id);
+      summary &= column != nullptr ? column->present.summary : 0;
+    }
+  }
+  if (summary == 0) {
+    return false;
+  }
+  rows.first = lowest_bit(summary);
+  rows.last = highest_bit(summary) + 1;
+  std::copy(chunk.live.words + rows.first, chunk.live.words + rows.last, rows.words + rows.first);
+  if (takes_whole(chunk)) {
+    return true;
+  }
+
+  const bool drop_disabled = chunk.may_have_disabled && !filter_.include_disabled;
+  if (drop_disabled) {
+    drop(rows, chunk.disabled);
+  }
+  for (const Component* component : filter_.required) {
+    const Column& column = *component->columns.find(chunk.id);
+    if (!component->in_table()) {
+      keep(rows, column.present.words);
+    }
+    if (drop_disabled) {
+      drop(rows, column.disabled);
+    }
+  }
+  for (const Component* component : filter_.excluded) {
+    if (const Column* column = component->columns.find(chunk.id)) {
+      drop(rows, column->present);
+    }
+  }
+  for (const Filter::Components& choices : filter_.choices) {
+    keep_choices(chunk, choices, rows);
+  }
+  return true;
+}
+
+void Match::keep_choices(const Chunk& chunk, const Filter::Components& choices,
+                         Selection& rows) const noexcept {
+  Word offered[max_chunk_words];
+  std::fill(offered + rows.first, offered + rows.last, Word{0});
+  for (const Component* component : choices) {
+    const Column* column = component->columns.find(chunk.id);
+    for (std::uint32_t word = rows.first; column != nullptr && word < rows.last; ++word) {
+      const Word present = column->in_table() ? full_word : column->present.words[word];
+      offered[word] |= filter_.include_disabled ? present : present & ~column->disabled.words[word];
+    }
+  }
+  keep(rows, offered);
+}
+
+std::size_t Match::count() {
+  std::size_t total = 0;
+  Selection rows;
+  for (const Archetype* archetype : archetypes()) {
+    for (const Chunk* chunk : archetype->chunks()) {
+      if (takes_whole(*chunk)) {
+        total += chunk->size;
+      } else if (select(*chunk, rows)) {
+        for (std::uint32_t word = rows.first; word < rows.last; ++word) {
+          total += static_cast<std::size_t>(std::popcount(rows.words[word]));
+        }
+      }
+    }
+  }
+  return total;
+}
+
+} // namespace muster::detail

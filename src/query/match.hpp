@@ -1,0 +1,134 @@
+#pragma once
+
+#include "base/memory.hpp"
+#include "storage/store.hpp"
+
+#include <muster/query/cursor.hpp>
+
+#include <algorithm>
+#include <span>
+
+namespace muster::detail {
+
+/// Which entities a query matches, in a canonical form: each list is sorted by id, without repeats.
+struct Filter {
+  using Components = Vector<Component*>;
+
+  explicit Filter(std::pmr::memory_resource& memory)
+      : required(&memory), excluded(&memory), choices(&memory) {}
+
+  /// Calls `visit(Component&)` for each mention of a component.
+  template <class Visit> void for_each_component(Visit visit) const {
+    const auto visit_all = [&](const Components& components) {
+      for (Component* component : components) {
+        visit(*component);
+      }
+    };
+    visit_all(required);
+    visit_all(excluded);
+    std::ranges::for_each(choices, visit_all);
+  }
+
+  friend bool operator==(const Filter&, const Filter&) = default;
+
+  Components required;
+  Components excluded;
+  Vector<Components> choices; ///< One list for each AnyOf.
+  bool include_disabled = false;
+};
+
+/// A filter, and the archetypes whose tables allow it. Masks settle the rest, chunk by chunk.
+class Match {
+public:
+  Match(const Store& store, Filter filter);
+
+  [[nodiscard]] const Filter& filter() const noexcept { return filter_; }
+
+  /// Oldest first. Archetypes made since the last call are examined now, so making one costs the
+  /// same however many queries there are.
+  std::span<Archetype* const> archetypes() {
+    if (examined_ != candidates_->size()) [[unlikely]] {
+      catch_up();
+    }
+    return archetypes_;
+  }
+
+  /// Whether every live row of a chunk in archetypes() matches.
+  [[nodiscard]] bool takes_whole(const Chunk& chunk) const noexcept {
+    return tables_decide_ && (!chunk.may_have_disabled || filter_.include_disabled);
+  }
+
+  /// The matching rows of a chunk in archetypes(). False promises that there are none.
+  bool select(const Chunk& chunk, Selection& rows) const noexcept;
+
+  /// Calls `visit(Chunk&, const Selection&)` for each chunk that may have a match.
+  template <class Visit> void for_each_selection(Visit visit) {
+    Selection rows;
+    for (std::size_t at = 0; at < archetypes().size(); ++at) {
+      for (Chunk* chunk : archetypes_[at]->chunks()) {
+        if (select(*chunk, rows)) {
+          visit(*chunk, rows);
+        }
+      }
+    }
+  }
+
+  /// Calls `visit(Entity)` for each match, in row order.
+  template <class Visit> void for_each_entity(Visit visit) {
+    for_each_selection([&](const Chunk& chunk, const Selection& rows) {
+      for (std::uint32_t word = rows.first; word < rows.last; ++word) {
+        for (Word bits = rows.words[word]; bits != 0; bits &= bits - 1) {
+          visit(chunk.entities[(word * word_bits) + lowest_bit(bits)]);
+        }
+      }
+    });
+  }
+
+  [[nodiscard]] std::size_t count();
+
+  [[nodiscard]] bool contains(Entity entity) const noexcept {
+    return contains(entity, [](const Component* /*component*/) { return false; });
+  }
+
+  /// As above, with more things disabled: `switched_off` is asked about each component that is
+  /// needed, and with null about the entity.
+  template <class SwitchedOff> bool contains(Entity entity, SwitchedOff switched_off) const {
+    const Location location = store_->entities().locate(entity);
+    if (!location.placed()) {
+      return false;
+    }
+    const Row row = store_->row_at(location);
+    const auto has = [&](const Component* component) {
+      const Column* column = component->columns.find(row.chunk->id);
+      return column != nullptr && column->holds(row.index);
+    };
+    const auto offers = [&](const Component* component) {
+      return has(component) &&
+             (filter_.include_disabled ||
+              !(component->columns.find(row.chunk->id)->is_disabled(row.index) ||
+                switched_off(component)));
+    };
+    return (filter_.include_disabled ||
+            !(row.chunk->disabled.test(row.index) || switched_off(nullptr))) &&
+           std::ranges::all_of(filter_.required, offers) &&
+           std::ranges::none_of(filter_.excluded, has) &&
+           std::ranges::all_of(filter_.choices, [&](const Filter::Components& choices) {
+             return std::ranges::any_of(choices, offers);
+           });
+  }
+
+private:
+  void catch_up();
+  [[nodiscard]] bool allows(const Archetype& archetype) const noexcept;
+  void keep_choices(const Chunk& chunk, const Filter::Components& choices,
+                    Selection& rows) const noexcept;
+
+  Vector<Archetype*> archetypes_;
+  const Vector<Archetype*>* candidates_; ///< A list that holds every archetype that can match.
+  std::size_t examined_ = 0;
+  bool tables_decide_ = true;
+  Filter filter_;
+  const Store* store_;
+};
+
+} // namespace muster::detail

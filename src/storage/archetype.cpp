@@ -1,0 +1,105 @@
+#include "storage/archetype.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace muster::detail {
+namespace {
+
+constexpr std::size_t fewest_rows = 16;
+constexpr std::size_t most_chunk_bytes = std::size_t{4} << 20;
+
+std::uint32_t most_rows_for(std::span<Component* const> components) noexcept {
+  std::size_t row_bytes = sizeof(Entity);
+  for (const Component* component : components) {
+    row_bytes += component->info.size;
+  }
+  return static_cast<std::uint32_t>(
+      std::bit_floor(std::clamp<std::size_t>(most_chunk_bytes / row_bytes, 1, max_chunk_rows)));
+}
+
+} // namespace
+
+Archetype::Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components)
+    : chunks_(&memory), most_rows_(most_rows_for(components)), open_chunks_(&memory),
+      components_(components.begin(), components.end(), &memory), edges_(&memory) {}
+
+std::size_t Archetype::position_of(const Component& component) const noexcept {
+  return static_cast<std::size_t>(
+      std::ranges::lower_bound(components_, component.id, {}, &Component::id) -
+      components_.begin());
+}
+
+bool Archetype::has(const Component& component) const noexcept {
+  const std::size_t position = position_of(component);
+  return position < components_.size() && components_[position] == &component;
+}
+
+std::uint32_t Archetype::capacity_for(std::size_t rows) const noexcept {
+  return static_cast<std::uint32_t>(
+      std::bit_ceil(std::min<std::size_t>(std::max(rows, fewest_rows), most_rows_)));
+}
+
+void Archetype::reserve_chunk() {
+  reserve_more(chunks_);
+  if (open_chunks_.size() * word_bits <= chunks_.size()) {
+    open_chunks_.push_back(0);
+  }
+}
+
+void Archetype::append(Chunk& chunk) noexcept {
+  chunk.position = static_cast<std::uint32_t>(chunks_.size());
+  chunks_.push_back(&chunk);
+  capacity_ += chunk.capacity;
+  mark_open(chunk);
+}
+
+void Archetype::recount() noexcept {
+  std::ranges::fill(open_chunks_, 0);
+  first_open_ = nullptr;
+  size_ = 0;
+  capacity_ = 0;
+  std::uint32_t position = 0;
+  for (Chunk* chunk : chunks_) {
+    chunk->position = position++;
+    size_ += chunk->size;
+    capacity_ += chunk->capacity;
+    if (!chunk->full()) {
+      mark_open(*chunk);
+    }
+  }
+  release_if_empty(chunks_);
+}
+
+void Archetype::mark_open(Chunk& chunk) noexcept {
+  open_chunks_[chunk.position / word_bits] |= bit_of(chunk.position);
+  if (first_open_ == nullptr || chunk.position < first_open_->position) {
+    first_open_ = &chunk;
+  }
+}
+
+void Archetype::mark_full(const Chunk& chunk) noexcept {
+  open_chunks_[chunk.position / word_bits] &= ~bit_of(chunk.position);
+  if (first_open_ != &chunk) {
+    return;
+  }
+  first_open_ = nullptr;
+  for (std::size_t word = chunk.position / word_bits; word < open_chunks_.size(); ++word) {
+    if (open_chunks_[word] != 0) {
+      first_open_ = chunks_[(word * word_bits) + lowest_bit(open_chunks_[word])];
+      return;
+    }
+  }
+}
+
+Archetype* Archetype::neighbour(const Component& component) const noexcept {
+  const auto edge = std::ranges::lower_bound(edges_, component.id, {}, &Edge::component);
+  return edge != edges_.end() && edge->component == component.id ? edge->archetype : nullptr;
+}
+
+void Archetype::remember_neighbour(const Component& component, Archetype& archetype) {
+  edges_.insert(std::ranges::lower_bound(edges_, component.id, {}, &Edge::component),
+                {component.id, &archetype});
+}
+
+} // namespace muster::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include "base/memory.hpp"
+#include "storage/chunk.hpp"
+
+#include <cstdint>
+#include <span>
+
+namespace muster::detail {
+
+/// A set of table components, and the chunks of the entities that have exactly that set. Its rows
+/// are in the order of its chunks, so row order does not depend on their capacities.
+class Archetype {
+public:
+  /// `components` are sorted by id.
+  Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components);
+
+  [[nodiscard]] std::span<Component* const> components() const noexcept { return components_; }
+  [[nodiscard]] std::span<Chunk* const> chunks() const noexcept { return chunks_; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+
+  /// Where `component` is, or would be, among the table columns.
+  [[nodiscard]] std::size_t position_of(const Component& component) const noexcept;
+  [[nodiscard]] bool has(const Component& component) const noexcept;
+
+  /// The chunk with the lowest free row, or null. Filling it first keeps live rows dense, and
+  /// loops on their full-word path.
+  [[nodiscard]] Chunk* first_open() const noexcept { return first_open_; }
+
+  /// The capacity of the smallest chunk for that many rows, or else of the largest.
+  [[nodiscard]] std::uint32_t capacity_for(std::size_t rows) const noexcept;
+
+  /// Makes room, so that the next append cannot fail.
+  void reserve_chunk();
+  void append(Chunk& chunk) noexcept;
+  /// Lets go of the chunks that hold no row, passing each to `release`.
+  template <class Release> void drop_empty_chunks(Release release) noexcept {
+    std::erase_if(chunks_, [&](Chunk* chunk) {
+      const bool empty = chunk->size == 0;
+      if (empty) {
+        release(*chunk);
+      }
+      return empty;
+    });
+    recount();
+  }
+
+  /// Makes `count` free rows of one word live.
+  void occupy(Chunk& chunk, std::uint32_t word, Word rows, std::uint32_t count) noexcept {
+    chunk.occupy(word, rows, count);
+    size_ += count;
+    if (chunk.full()) [[unlikely]] {
+      mark_full(chunk);
+    }
+  }
+  void vacate(Row row) noexcept {
+    if (row.chunk->full()) [[unlikely]] {
+      mark_open(*row.chunk);
+    }
+    row.chunk->vacate(row.index);
+    --size_;
+  }
+
+  /// The archetype with `component` added or removed, if that step was taken before.
+  [[nodiscard]] Archetype* neighbour(const Component& component) const noexcept;
+  void remember_neighbour(const Component& component, Archetype& archetype);
+
+  /// Links the archetypes that a row has left since their holes were last closed.
+  Archetype* next_with_holes = nullptr;
+  bool may_have_holes = false;
+
+private:
+  struct Edge {
+    std::uint32_t component;
+    Archetype* archetype;
+  };
+
+  void recount() noexcept;
+  void mark_full(const Chunk& chunk) noexcept;
+  void mark_open(Chunk& chunk) noexcept;
+
+  Vector<Chunk*> chunks_;
+  std::size_t size_ = 0;
+  Chunk* first_open_ = nullptr;
+  std::size_t capacity_ = 0;
+  std::uint32_t most_rows_;
+  Vector<Word> open_chunks_; ///< A bit for each chunk that is not full.
+  Vector<Component*> components_;
+  Vector<Edge> edges_; ///< By component id.
+};
+
+} // namespace muster::detail

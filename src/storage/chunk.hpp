@@ -1,0 +1,121 @@
+#pragma once
+
+#include "base/memory.hpp"
+
+#include <muster/base/entity.hpp>
+#include <muster/base/mask.hpp>
+#include <muster/storage/component.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace muster::detail {
+
+class Archetype;
+
+/// Up to 4,096 rows of one archetype. The chunk, its masks, its handles and its table columns are
+/// one allocation, which never moves. A chunk owns bytes only: values are made and ended in rows.hpp.
+class Chunk {
+public:
+  struct Plan {
+    Archetype* archetype;
+    std::span<Component* const> components;
+    std::uint32_t id;
+    std::uint32_t capacity;
+    std::byte* tag_cells; ///< Stands in for the cells of every tag.
+  };
+
+  static Chunk& create(std::pmr::memory_resource& memory, const Plan& plan);
+  static void destroy(Chunk& chunk) noexcept;
+  /// The size of the allocation.
+  static std::size_t bytes_for(std::span<Component* const> components, std::uint32_t capacity);
+
+  Chunk(const Chunk&) = delete;
+  Chunk& operator=(const Chunk&) = delete;
+
+  [[nodiscard]] bool full() const noexcept { return size == capacity; }
+  /// The lowest free row of a chunk that is not full.
+  [[nodiscard]] std::uint32_t first_free() const noexcept {
+    const std::uint32_t word = lowest_bit(open_words_);
+    return (word * word_bits) + lowest_bit(~live.words[word]);
+  }
+  /// The highest live row of a chunk that is not empty.
+  [[nodiscard]] std::uint32_t last_live() const noexcept {
+    const std::uint32_t word = highest_bit(live.summary);
+    return (word * word_bits) + highest_bit(live.words[word]);
+  }
+  /// Whether the live rows are exactly the first `size`.
+  [[nodiscard]] bool packed() const noexcept { return full() || first_free() == size; }
+
+  /// Marks free rows of one word as live.
+  void occupy(std::uint32_t word, Word rows, std::uint32_t count) noexcept {
+    const Word now = live.words[word] | rows;
+    live.words[word] = now;
+    live.summary |= bit_of(word);
+    open_words_ &= ~(Word{now == full_word} << word);
+    size += count;
+  }
+  /// Marks a row as free, and clears its bit in every mask.
+  void vacate(std::uint32_t row) noexcept {
+    live.reset(row);
+    open_words_ |= bit_of(row / word_bits);
+    --size;
+    for (Column* column : masked) {
+      column->present.reset(row);
+    }
+    if (may_have_disabled) [[unlikely]] {
+      enable_all_of(row);
+    }
+  }
+
+  /// The column of a `bitmap` or `sparse` component, made on first use.
+  Column& masked_column(Component& component) {
+    Column* column = component.columns.find(id);
+    return column != nullptr ? *column : add_masked_column(component);
+  }
+  /// Frees the masked columns that hold no value.
+  void drop_idle_columns() noexcept;
+
+  [[nodiscard]] std::size_t idle_column_bytes() const noexcept;
+  [[nodiscard]] std::size_t used_bytes() const noexcept;
+  [[nodiscard]] std::size_t reserved_bytes() const noexcept;
+
+  std::uint32_t id;
+  std::uint32_t size = 0;
+  std::uint32_t capacity;
+  std::uint32_t position = 0;     ///< Among the chunks of its archetype.
+  bool may_have_disabled = false; ///< Set before any `disabled` mask of the chunk gets a bit.
+  bool plain = true;              ///< Every column holds plain values, in place.
+  Entity* entities = nullptr;
+  Mask live;
+  Archetype* archetype;
+  std::span<Column> table; ///< By component id.
+  Vector<Column*> masked;
+  Mask disabled; ///< Whole entities.
+
+private:
+  Chunk(std::pmr::memory_resource& memory, const Plan& plan) noexcept;
+  ~Chunk() = default;
+
+  Column& add_masked_column(Component& component);
+  void adopt(Column& column) noexcept;
+  void drop(Column& column) noexcept;
+  void enable_all_of(std::uint32_t row) noexcept;
+  [[nodiscard]] std::pmr::memory_resource& memory() const noexcept {
+    return *masked.get_allocator().resource();
+  }
+
+  Word open_words_; ///< The words of `live` that are not full.
+  std::byte* tag_cells_;
+  std::size_t bytes_ = 0;
+  std::size_t alignment_ = 0;
+};
+
+/// A row of a chunk, live or not.
+struct Row {
+  Chunk* chunk;
+  std::uint32_t index;
+};
+
+} // namespace muster::detail

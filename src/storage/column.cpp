@@ -1,0 +1,66 @@
+#include <muster/storage/column.hpp>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+namespace muster::detail {
+
+ColumnTable::~ColumnTable() { release(entries_, mask_); }
+
+void ColumnTable::reserve_one() {
+  if ((size_ + 1) * 2 <= mask_ + 1) {
+    return;
+  }
+  const std::size_t count = std::max<std::size_t>(8, (mask_ + 1) * 2);
+  Entry* fresh = std::pmr::polymorphic_allocator<Entry>(memory_).allocate(count);
+  std::uninitialized_value_construct_n(fresh, count);
+  Entry* old = std::exchange(entries_, fresh);
+  const std::size_t old_mask = std::exchange(mask_, count - 1);
+  size_ = 0;
+  for (std::size_t at = 0; at <= old_mask; ++at) {
+    for (Column* column = old[at].column; column != nullptr;) {
+      insert(*std::exchange(column, column->next_in_bucket));
+    }
+  }
+  release(old, old_mask);
+}
+
+void ColumnTable::insert(Column& column) noexcept {
+  column.next_in_bucket = guess(column.chunk).column;
+  set_first(column.chunk, &column);
+  ++size_;
+}
+
+void ColumnTable::erase(Column& column) noexcept {
+  Column* before = guess(column.chunk).column;
+  if (before == &column) {
+    set_first(column.chunk, column.next_in_bucket);
+  } else {
+    while (before->next_in_bucket != &column) {
+      before = before->next_in_bucket;
+    }
+    before->next_in_bucket = column.next_in_bucket;
+  }
+  --size_;
+}
+
+void ColumnTable::trim() noexcept {
+  if (size_ == 0) {
+    release(std::exchange(entries_, &none_), std::exchange(mask_, 0));
+  }
+}
+
+void ColumnTable::set_first(std::uint64_t chunk, Column* column) noexcept {
+  entries_[chunk & mask_] =
+      column == nullptr ? Entry{}
+                        : Entry{column->chunk, column->cells, column->present.words, column};
+}
+
+void ColumnTable::release(Entry* entries, std::size_t mask) noexcept {
+  if (entries != &none_) {
+    std::pmr::polymorphic_allocator<Entry>(memory_).deallocate(entries, mask + 1);
+  }
+}
+
+} // namespace muster::detail

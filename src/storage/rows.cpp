@@ -1,0 +1,163 @@
+#include "storage/rows.hpp"
+
+#include "base/fail.hpp"
+#include "storage/cells.hpp"
+#include "storage/row_move.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace muster::detail {
+namespace {
+
+// Each pass copies what is there already, so the work is a few long memcpy calls.
+void fill_cells(const Column& column, std::uint32_t first, std::uint32_t count, const void* value) {
+  const std::size_t total = column.stride * count;
+  std::byte* cells = column.cell(first);
+  std::memcpy(cells, value, column.stride);
+  const std::size_t longest = column.stride * std::max<std::size_t>(1, 8192 / (column.stride + 1));
+  for (std::size_t done = column.stride; done < total;) {
+    const std::size_t piece = std::min({done, longest, total - done});
+    std::memcpy(cells + done, cells, piece);
+    done += piece;
+  }
+}
+
+// How many rows from `first` on are free, up to `most`.
+std::uint32_t free_run(const Chunk& chunk, std::uint32_t first, std::size_t most) noexcept {
+  const auto limit =
+      static_cast<std::uint32_t>(std::min<std::size_t>(chunk.capacity, first + most));
+  std::uint32_t end = first;
+  while (end < limit) {
+    const Word ahead = chunk.live.words[end / word_bits] >> (end % word_bits);
+    if (ahead != 0) {
+      end += lowest_bit(ahead);
+      break;
+    }
+    end += word_bits - (end % word_bits);
+  }
+  return std::min(end, limit) - first;
+}
+
+// Calls `visit(word, bits, count)` for each word that a run of rows touches.
+template <class Visit> void for_each_word(std::uint32_t first, std::uint32_t count, Visit visit) {
+  while (count > 0) {
+    const std::uint32_t piece = std::min(count, word_bits - (first % word_bits));
+    visit(first / word_bits, low_bits(piece) << (first % word_bits), piece);
+    first += piece;
+    count -= piece;
+  }
+}
+
+} // namespace
+
+void place(Store& store, Entity entity, const Bundle& bundle, const Value* values) {
+  const Row row = store.free_row(*bundle.archetype);
+  std::size_t made = 0;
+  OnExit undo([&] {
+    while (made-- > 0) {
+      destroy_value(column_for(*row.chunk, bundle.parts[made]), row.index);
+    }
+  });
+  for (; made < bundle.parts.size(); ++made) {
+    construct_value(column_for(*row.chunk, bundle.parts[made]), row.index, values[made]);
+  }
+  undo.dismiss();
+  occupy(store, row, entity, bundle);
+}
+
+void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::span<Entity> out,
+                  std::size_t& made) {
+  store.entities().reserve(out.size());
+  while (made < out.size()) {
+    const Row row = store.free_row(*bundle.archetype);
+    Chunk& chunk = *row.chunk;
+    const std::uint32_t count = free_run(chunk, row.index, out.size() - made);
+    for (std::size_t at = 0; at < bundle.parts.size(); ++at) {
+      fill_cells(column_for(chunk, bundle.parts[at]), row.index, count, values[at].from);
+    }
+    const std::span<Entity> run = out.subspan(made, count);
+    store.entities().issue_placed(run, chunk.id, row.index);
+    std::ranges::copy(run, chunk.entities + row.index);
+    for_each_word(row.index, count, [&](std::uint32_t word, Word bits, std::uint32_t rows) {
+      for (const Bundle::Part& part : bundle.parts) {
+        if (!part.in_table) {
+          Mask& present = column_for(chunk, part).present;
+          present.store(word, present.words[word] | bits);
+        }
+      }
+      bundle.archetype->occupy(chunk, word, bits, rows);
+    });
+    made += count;
+  }
+}
+
+void require_copyable(const Store& store, Entity entity) {
+  for_each_value(store.row_of(entity), [&](const Column& column) {
+    const ComponentInfo& info = column.component->info;
+    if (info.copy == nullptr) {
+      fail(Errc::not_copyable, {"clone", {}, entity},
+           "its " + std::string(info.name) + " cannot be copied");
+    }
+  });
+}
+
+void place_copy(Store& store, Entity entity, Entity original) {
+  require_copyable(store, original);
+  const Row from = store.row_of(original);
+  RowMove move(from, store.free_row(*from.chunk->archetype));
+  move.copy_values();
+  store.occupy(move.to(), entity);
+}
+
+void insert(Store& store, Entity entity, Component& component, const Value& value) {
+  const Row from = store.row_of(entity);
+  if (!component.in_table()) {
+    Column& column = from.chunk->masked_column(component);
+    construct_value(column, from.index, value);
+    column.present.set(from.index);
+    return;
+  }
+  RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, component)));
+  Column& column = *component.columns.find(move.to().chunk->id);
+  construct_value(column, move.to().index, value);
+  OnExit undo([&] { destroy_value(column, move.to().index); });
+  move.move_values();
+  undo.dismiss();
+  move.finish(store);
+}
+
+void prepare_erase(Store& store, Entity entity, Component& component) {
+  if (component.in_table()) {
+    const Row from = store.row_of(entity);
+    const RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, component)));
+  }
+}
+
+void erase(Store& store, Entity entity, Component& component) {
+  const Row from = store.row_of(entity);
+  if (!component.in_table()) {
+    Column& column = *component.columns.find(from.chunk->id);
+    column.forget(from.index);
+    destroy_value(column, from.index);
+    return;
+  }
+  RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, component)));
+  move.move_values();
+  move.finish(store);
+}
+
+void move_within(Store& store, Row from, Row to) {
+  RowMove move(from, to);
+  move.move_values();
+  move.finish(store);
+}
+
+void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept {
+  store.entities().release(entity);
+  row.chunk->live.reset(row.index);
+  for_each_value(row, [&](Column& column) { destroy_value(column, row.index); });
+  store.vacate(row);
+}
+
+} // namespace muster::detail

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "storage/store.hpp"
+
+#include <muster/schema/value.hpp>
+
+#include <span>
+
+// Edits of entities' rows, at once and without hooks.
+//
+// Each edit allocates and constructs first, then switches the masks and the index, and destroys
+// last. So a failure leaves the entity as it was, an argument that lives in the world is read
+// before anything moves, and a destructor that looks at the world finds it whole.
+
+namespace muster::detail {
+
+/// Calls `visit(Column&)` for each value of a live row.
+template <class Visit> void for_each_value(Row row, Visit&& visit) {
+  for (Column& column : row.chunk->table) {
+    visit(column);
+  }
+  for (Column* column : row.chunk->masked) {
+    if (column->present.test(row.index)) {
+      visit(*column);
+    }
+  }
+}
+
+inline Column& column_for(Chunk& chunk, const Bundle::Part& part) {
+  return part.in_table ? chunk.table[part.column] : chunk.masked_column(*part.component);
+}
+
+/// Puts an entity in a free row whose columns exist for every part of the bundle.
+inline void occupy(Store& store, Row row, Entity entity, const Bundle& bundle) noexcept {
+  if (!bundle.all_in_table) {
+    for (const Bundle::Part& part : bundle.parts) {
+      if (!part.in_table) {
+        part.component->columns.find(row.chunk->id)->present.set(row.index);
+      }
+    }
+  }
+  store.occupy(row, entity);
+}
+
+/// Gives a reserved entity its row, with one value for each part of the bundle.
+void place(Store& store, Entity entity, const Bundle& bundle, const Value* values);
+
+/// For a bundle of plain cells: spawns an entity, and lists the cells that the caller must fill.
+inline Entity spawn_cells(Store& store, const Bundle& bundle, std::byte** cells) {
+  const Row row = store.free_row(*bundle.archetype);
+  for (const Bundle::Part& part : bundle.parts) {
+    *cells++ = column_for(*row.chunk, part).cell(row.index);
+  }
+  const Entity entity = store.entities().issue();
+  occupy(store, row, entity, bundle);
+  return entity;
+}
+
+/// For a bundle of plain cells: spawns an entity for each element of `out`, all with the same
+/// values. `made` counts them, also if it fails.
+void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::span<Entity> out,
+                  std::size_t& made);
+
+/// Error: not_copyable.
+void require_copyable(const Store& store, Entity entity);
+
+/// Gives a reserved entity a copy of a placed one. Error: not_copyable.
+void place_copy(Store& store, Entity entity, Entity original);
+
+/// Adds a component that the placed entity lacks.
+void insert(Store& store, Entity entity, Component& component, const Value& value);
+
+/// Allocates all that erase will need.
+void prepare_erase(Store& store, Entity entity, Component& component);
+/// Removes a component that the entity has.
+void erase(Store& store, Entity entity, Component& component);
+
+/// Moves an entity to a free row of its own archetype.
+void move_within(Store& store, Row from, Row to);
+
+void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept;
+
+/// Ends a live entity, placed or not.
+inline void destroy(Store& store, Entity entity, Location location) noexcept {
+  if (!location.reserved()) [[likely]] {
+    const Row row = store.row_at(location);
+    if (!row.chunk->plain) {
+      destroy_values_and_row(store, entity, row);
+      return;
+    }
+    store.vacate(row);
+  }
+  store.entities().release(entity);
+}
+
+inline void destroy(Store& store, Entity entity) noexcept {
+  destroy(store, entity, store.entities().locate(entity));
+}
+
+/// Calls `visit(Entity)`, which may destroy it, for each placed entity. It goes from the last row
+/// back, so that after destroying all, a refill gets the slots in their old order.
+template <class Visit> void for_each_entity_backwards(const Store& store, Visit visit) {
+  // By index: a destructor may name a new archetype, which moves the list.
+  for (std::size_t at = store.archetypes().size(); at-- > 0;) {
+    const std::span<Chunk* const> chunks = store.archetypes()[at]->chunks();
+    for (std::size_t position = chunks.size(); position-- > 0;) {
+      const Chunk& chunk = *chunks[position];
+      for (std::uint32_t row = chunk.size > 0 ? chunk.last_live() + 1 : 0; row-- > 0;) {
+        if (chunk.live.test(row)) {
+          visit(chunk.entities[row]);
+        }
+      }
+    }
+  }
+}
+
+} // namespace muster::detail

@@ -1,0 +1,137 @@
+#include "storage/store.hpp"
+
+#include "base/fail.hpp"
+
+#include <algorithm>
+
+namespace muster::detail {
+
+Store::Store(std::pmr::memory_resource& memory, Directory& directory)
+    : memory_(memory), directory_(directory), chunks_(1, nullptr, &memory), bundle_by_key_(memory),
+      free_chunk_ids_(&memory), components_(&memory), bundles_(&memory), archetypes_(&memory),
+      by_signature_(&memory) {}
+
+Store::~Store() {
+  for (Chunk* chunk : chunks_) {
+    if (chunk != nullptr) {
+      Chunk::destroy(*chunk);
+    }
+  }
+}
+
+Component& Store::add_component(const ComponentInfo& type) {
+  Component* component = directory_.components.find_twin(type);
+  directory_.components.reserve_one();
+  if (component == nullptr) {
+    if (components_.size() >= directory_.limits.component_types) {
+      fail_limit({"use", type.name}, directory_.limits.component_types, "component types");
+    }
+    const auto id = static_cast<std::uint32_t>(components_.size());
+    component = components_.emplace_back(Box<Component>::make(memory_, memory_, type, id)).get();
+  }
+  directory_.components.insert(type, *component);
+  return *component;
+}
+
+const Bundle& Store::add_bundle(const BundleKey& key) {
+  auto bundle = Box<Bundle>::make(memory_, memory_);
+  Vector<Component*> table(&memory_);
+  for (const ComponentInfo* type : key.components) {
+    Component& part = component(*type);
+    bundle->parts.push_back({&part, part.in_table(), 0});
+    bundle->plain_cells = bundle->plain_cells && part.has_plain_cells();
+    if (part.in_table()) {
+      table.push_back(&part);
+    }
+  }
+  std::ranges::sort(table, {}, &Component::id);
+  bundle->archetype = &archetype_of(table);
+  for (Bundle::Part& part : bundle->parts) {
+    part.column = static_cast<std::uint32_t>(bundle->archetype->position_of(*part.component));
+    bundle->all_in_table = bundle->all_in_table && part.in_table;
+  }
+  bundle_by_key_.reserve_one();
+  Bundle& kept = *bundles_.emplace_back(std::move(bundle));
+  bundle_by_key_.insert(key, kept);
+  return kept;
+}
+
+Archetype& Store::add_neighbour(Archetype& from, Component& component) {
+  Vector<Component*> components(from.components().begin(), from.components().end(), &memory_);
+  const auto place = components.begin() + static_cast<std::ptrdiff_t>(from.position_of(component));
+  if (from.has(component)) {
+    components.erase(place);
+  } else {
+    components.insert(place, &component);
+  }
+  Archetype& neighbour = archetype_of(components);
+  from.remember_neighbour(component, neighbour);
+  return neighbour;
+}
+
+Archetype& Store::archetype_of(Signature components) {
+  if (const auto known = by_signature_.find(components); known != by_signature_.end()) {
+    return *known->second;
+  }
+  reserve_more(archetypes_);
+  for (Component* component : components) {
+    reserve_more(component->archetypes);
+  }
+  auto made = Box<Archetype>::make(memory_, memory_, components);
+  Archetype& archetype = *made;
+  by_signature_.emplace(archetype.components(), std::move(made));
+  archetypes_.push_back(&archetype);
+  for (Component* component : components) {
+    component->archetypes.push_back(&archetype);
+  }
+  return archetype;
+}
+
+void Store::reserve_rows(Archetype& archetype, std::size_t count) {
+  while (archetype.capacity() < archetype.size() + count) {
+    // Capacity grows fourfold, so that a small archetype is few chunks: loops pay for each.
+    const std::size_t missing = archetype.size() + count - archetype.capacity();
+    add_chunk(archetype, archetype.capacity_for(std::max(missing, 3 * archetype.capacity())));
+  }
+}
+
+Chunk& Store::add_chunk(Archetype& archetype, std::uint32_t capacity) {
+  if (free_chunk_ids_.empty()) {
+    if (chunks_.size() > directory_.limits.chunks) {
+      fail_limit({"add a chunk"}, directory_.limits.chunks, "chunks; compact() frees empty ones");
+    }
+    reserve_more(chunks_);
+    free_chunk_ids_.reserve(chunks_.capacity());
+    free_chunk_ids_.push_back(static_cast<std::uint32_t>(chunks_.size()));
+    chunks_.push_back(nullptr);
+  }
+  archetype.reserve_chunk();
+  Chunk& chunk = Chunk::create(memory_, {&archetype, archetype.components(), free_chunk_ids_.back(),
+                                         capacity, tag_cells_.data()});
+  free_chunk_ids_.pop_back();
+  chunks_[chunk.id] = &chunk;
+  archetype.append(chunk);
+  return chunk;
+}
+
+void Store::drop_empty_chunks(Archetype& archetype) noexcept {
+  archetype.drop_empty_chunks([&](Chunk& chunk) {
+    chunks_[chunk.id] = nullptr;
+    free_chunk_ids_.push_back(chunk.id);
+    Chunk::destroy(chunk);
+  });
+}
+
+std::size_t Store::SignatureHash::operator()(Signature signature) const noexcept {
+  std::uint64_t hash = signature.size();
+  for (const Component* component : signature) {
+    hash = mix_hash(hash, component->id);
+  }
+  return static_cast<std::size_t>(hash);
+}
+
+bool Store::SignatureEqual::operator()(Signature left, Signature right) const noexcept {
+  return std::ranges::equal(left, right);
+}
+
+} // namespace muster::detail

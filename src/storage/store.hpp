@@ -1,0 +1,131 @@
+#pragma once
+
+#include "base/memory.hpp"
+#include "storage/archetype.hpp"
+
+#include <muster/base/box.hpp>
+#include <muster/storage/directory.hpp>
+
+#include <array>
+#include <span>
+#include <unordered_map>
+
+namespace muster::detail {
+
+/// The component types of a spawn call, resolved for one world.
+struct Bundle {
+  struct Part {
+    Component* component;
+    bool in_table;
+    std::uint32_t column; ///< Its place in the table, if it is in one.
+  };
+
+  explicit Bundle(std::pmr::memory_resource& memory) : parts(&memory) {}
+
+  Archetype* archetype = nullptr;
+  Vector<Part> parts;       ///< In the order of the arguments.
+  bool all_in_table = true;
+  bool plain_cells = true; ///< Every part is plain, and none sparse.
+};
+
+/// Owns a world's component types, archetypes and chunks, and makes them on demand. What happens
+/// to the values in them is in rows.hpp.
+class Store {
+public:
+  Store(std::pmr::memory_resource& memory, Directory& directory);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  /// Every value must have been destroyed.
+  ~Store();
+
+  /// Errors: limit, type_conflict.
+  Component& component(const ComponentInfo& type) {
+    Component* known = directory_.components.find(type);
+    return known != nullptr ? *known : add_component(type);
+  }
+  const Bundle& bundle(const BundleKey& key) {
+    const Bundle* known = bundle_by_key_.find(key);
+    return known != nullptr ? *known : add_bundle(key);
+  }
+  /// The archetype that differs from `from` by one table component.
+  Archetype& neighbour(Archetype& from, Component& component) {
+    Archetype* known = from.neighbour(component);
+    return known != nullptr ? *known : add_neighbour(from, component);
+  }
+
+  [[nodiscard]] EntityIndex& entities() const noexcept { return directory_.entities; }
+  [[nodiscard]] std::span<const Box<Component>> components() const noexcept { return components_; }
+  /// Oldest first, and only ever appended to.
+  [[nodiscard]] const Vector<Archetype*>& archetypes() const noexcept { return archetypes_; }
+
+  /// The row of a placed entity.
+  [[nodiscard]] Row row_at(Location location) const noexcept {
+    return {chunks_[location.chunk()], location.row()};
+  }
+  [[nodiscard]] Row row_of(Entity entity) const noexcept {
+    return row_at(entities().locate(entity));
+  }
+
+  /// The lowest free row, in a new chunk if need be. It stays free until it is occupied.
+  Row free_row(Archetype& archetype) {
+    if (archetype.first_open() == nullptr) [[unlikely]] {
+      reserve_rows(archetype, 1);
+    }
+    return {archetype.first_open(), archetype.first_open()->first_free()};
+  }
+  void reserve_rows(Archetype& archetype, std::size_t count);
+
+  void occupy(Row row, Entity entity) noexcept {
+    Chunk& chunk = *row.chunk;
+    chunk.entities[row.index] = entity;
+    entities().place(entity, chunk.id, row.index);
+    chunk.archetype->occupy(chunk, row.index / word_bits, bit_of(row.index), 1);
+  }
+  void vacate(Row row) noexcept {
+    Archetype& archetype = *row.chunk->archetype;
+    archetype.vacate(row);
+    if (!archetype.may_have_holes) [[unlikely]] {
+      archetype.may_have_holes = true;
+      archetype.next_with_holes = std::exchange(first_with_holes_, &archetype);
+    }
+  }
+
+  /// An archetype that may have holes, or null. It stays first until mark_packed.
+  [[nodiscard]] Archetype* first_with_holes() const noexcept { return first_with_holes_; }
+  void mark_packed() noexcept {
+    first_with_holes_->may_have_holes = false;
+    first_with_holes_ = first_with_holes_->next_with_holes;
+  }
+
+  /// Error: limit.
+  Chunk& add_chunk(Archetype& archetype, std::uint32_t capacity);
+  void drop_empty_chunks(Archetype& archetype) noexcept;
+
+private:
+  using Signature = std::span<Component* const>;
+  struct SignatureHash {
+    std::size_t operator()(Signature signature) const noexcept;
+  };
+  struct SignatureEqual {
+    bool operator()(Signature left, Signature right) const noexcept;
+  };
+
+  Component& add_component(const ComponentInfo& type);
+  const Bundle& add_bundle(const BundleKey& key);
+  Archetype& add_neighbour(Archetype& from, Component& component);
+  Archetype& archetype_of(Signature components);
+
+  std::pmr::memory_resource& memory_;
+  Directory& directory_;
+  Vector<Chunk*> chunks_; ///< By id.
+  Archetype* first_with_holes_ = nullptr;
+  TypeMap<Bundle> bundle_by_key_;
+  Vector<std::uint32_t> free_chunk_ids_;
+  Vector<Box<Component>> components_;
+  Vector<Box<Bundle>> bundles_;
+  Vector<Archetype*> archetypes_;
+  std::pmr::unordered_map<Signature, Box<Archetype>, SignatureHash, SignatureEqual> by_signature_;
+  std::array<std::byte, max_chunk_rows> tag_cells_{};
+};
+
+} // namespace muster::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "world/command.hpp"
+#include "world/state.hpp"
+
+// Carries out commands and runs their hooks. Every route to a change ends here, apart from the
+// short cuts for types without hooks. Each function needs an open scope.
+
+namespace muster::detail {
+
+/// Does nothing if the entity is dead. If it fails, the entity is as before, and one that it was
+/// to make is dead.
+void apply(WorldState& state, const Command& command);
+
+/// For a command that has a match. An entity on which it fails is skipped.
+void apply_to_matches(WorldState& state, const Command& command);
+
+/// The name of the public call, for error messages.
+const char* name_of(Edit edit) noexcept;
+
+} // namespace muster::detail

@@ -1,0 +1,110 @@
+#include "world/apply.hpp"
+
+#include <muster/world/query_support.hpp>
+
+namespace muster::detail {
+namespace {
+
+// Sets each selected word of `mask` to `combine(old word, selected rows, word number)`.
+template <class Combine> void edit_words(Mask& mask, const Selection& rows, Combine combine) {
+  const std::uint32_t first = rows.first;
+  const std::uint32_t last = rows.last;
+  Word* const words = mask.words;
+  Word summary = 0;
+  for (std::uint32_t word = last; word-- > first;) {
+    const Word now = combine(words[word], rows.words[word], word);
+    words[word] = now;
+    summary = (summary << 1) | Word{now != 0};
+  }
+  mask.summary = (mask.summary & ~(low_bits(last - first) << first)) | (summary << first);
+}
+
+void clear_words(Mask& mask, const Selection& rows) {
+  if (mask.any()) {
+    edit_words(mask, rows, [](Word old, Word selected, auto) { return old & ~selected; });
+  }
+}
+
+void put_words(Chunk& chunk, const Selection& rows, const Command& command) {
+  if (std::all_of(rows.words + rows.first, rows.words + rows.last, std::logical_not())) {
+    return;
+  }
+  Column& column = chunk.masked_column(*command.component);
+  if (command.component->info.tag) {
+    edit_words(column.present, rows, [](Word old, Word selected, auto) { return old | selected; });
+    return;
+  }
+  for (std::uint32_t word = rows.first; word < rows.last; ++word) {
+    const Word kept = command.edit == Edit::add ? column.present.words[word] : 0;
+    for (Word bits = rows.words[word] & ~kept; bits != 0; bits &= bits - 1) {
+      const std::uint32_t row = (word * word_bits) + lowest_bit(bits);
+      command.values->construct_at(column.cell(row));
+      column.present.set(row);
+    }
+  }
+}
+
+void edit_chunk(Chunk& chunk, const Selection& rows, const Command& command) {
+  if (command.edit == Edit::add || command.edit == Edit::set) {
+    put_words(chunk, rows, command);
+    return;
+  }
+  Column* column = command.component->columns.find(chunk.id);
+  if (column == nullptr) {
+    return;
+  }
+  if (command.edit == Edit::disable) {
+    chunk.may_have_disabled = true;
+    edit_words(column->disabled, rows, [&](Word old, Word selected, std::uint32_t word) {
+      return old | (column->in_table() ? selected : selected & column->present.words[word]);
+    });
+    return;
+  }
+  clear_words(column->disabled, rows);
+  if (command.edit == Edit::remove) {
+    clear_words(column->present, rows);
+  }
+}
+
+bool is_switch(const Command& command) noexcept {
+  return command.edit == Edit::enable || command.edit == Edit::disable;
+}
+
+bool works_on_words(const Command& command) noexcept {
+  const Component* component = command.component;
+  return component != nullptr && component->observers == 0 &&
+         (is_switch(command) ||
+          (component->info.storage == Storage::bitmap && component->info.plain));
+}
+
+void apply_one_by_one(WorldState& state, const Command& command) {
+  const Scratch scratch(state);
+  Vector<Entity> matches(&scratch.memory());
+  matches.reserve(command.match->count());
+  command.match->for_each_entity([&](Entity entity) { matches.push_back(entity); });
+
+  Command single = command;
+  single.match = nullptr;
+  single.continued = command.edit != Edit::remove && command.edit != Edit::destroy;
+  for (const Entity entity : matches) {
+    if (!is_switch(command) || state.directory.find(*command.component, entity) != nullptr) {
+      single.entity = entity;
+      state.timing.error.attempt([&] { apply(state, single); });
+    }
+  }
+  state.hooks.run_due(state.timing.error);
+}
+
+} // namespace
+
+void apply_to_matches(WorldState& state, const Command& command) {
+  if (!works_on_words(command)) {
+    apply_one_by_one(state, command);
+    return;
+  }
+  command.match->for_each_selection([&](Chunk& chunk, const Selection& rows) {
+    state.timing.error.attempt([&] { edit_chunk(chunk, rows, command); });
+  });
+}
+
+} // namespace muster::detail

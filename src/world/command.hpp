@@ -1,0 +1,29 @@
+#pragma once
+
+#include "query/match.hpp"
+#include "storage/store.hpp"
+
+#include <muster/world/edits.hpp>
+
+namespace muster::detail {
+
+/// One structural call, whether it is made at once or queued.
+struct Command {
+  Edit edit;
+  /// More of the same call follows, and hooks wait for it.
+  bool continued = false;
+  /// `values` are the queue's, and end with the command.
+  bool owns_values = false;
+  Entity entity{};
+  Component* component = nullptr; ///< Null where the whole entity is meant.
+  const Value* values = nullptr;
+  const Bundle* bundle = nullptr; ///< For spawn.
+  Match* match = nullptr;         ///< For a batch edit, in place of `entity`.
+  Entity original{};              ///< For clone.
+
+  [[nodiscard]] bool makes_entity() const noexcept {
+    return edit == Edit::spawn || edit == Edit::clone;
+  }
+};
+
+} // namespace muster::detail

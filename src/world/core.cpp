@@ -1,0 +1,66 @@
+#include <muster/world/core.hpp>
+
+#include "world/state.hpp"
+
+#include <muster/world/subscription.hpp>
+
+#include <array>
+
+namespace muster {
+namespace detail {
+
+WorldCore& disposed_core() noexcept {
+  // Never destroyed, as handles in static objects may look at it until the process ends.
+  alignas(WorldCore) static std::array<std::byte, sizeof(WorldCore)> bytes;
+  static WorldCore* const core = [] {
+    auto* made = ::new (bytes.data()) WorldCore(*std::pmr::null_memory_resource());
+    made->depth = 1;
+    made->disposed = true;
+    return made;
+  }();
+  return *core;
+}
+
+void fail_disposed(const char* call) { fail_disposed(Call{call}); }
+
+void fail_get(const WorldCore& core, const ComponentInfo& type, Entity entity, const char* call) {
+  const Call named{call, type.name, entity};
+  const Location location = core.directory.entities.locate(entity);
+  if (core.disposed) {
+    fail_disposed(named);
+  }
+  if (!location.alive()) {
+    fail_dead(named);
+  }
+  fail_missing(named, location.reserved() ? "its spawn is still queued"
+                                          : "use try_get if it is optional");
+}
+
+std::pmr::memory_resource& memory_of(WorldCore& core, const char* call) {
+  return state_of(core, call).memory;
+}
+
+Resources& resources_of(WorldCore& core, const char* call) { return state_of(core, call).resources; }
+
+Subscription subscribe(WorldCore& core, const HookSource& source, Box<HookBody> body) {
+  WorldState& state = state_of(core);
+  return state.hooks.subscribe(
+      source.kind, source.type != nullptr ? &state.store.component(*source.type) : nullptr,
+      source.plan != nullptr ? source.plan->match : nullptr, std::move(body));
+}
+
+} // namespace detail
+
+void Subscription::cancel() const noexcept {
+  detail::WorldCore& core = *world_;
+  if (core.disposed) {
+    return;
+  }
+  // The hook is ended when the outermost scope is, which may be this one. It may own this handle.
+  ++core.depth;
+  detail::state_of(core).hooks.cancel(id_);
+  core.unsettled = true;
+  detail::abandon_scope(core);
+}
+
+} // namespace muster

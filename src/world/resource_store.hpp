@@ -1,0 +1,44 @@
+#pragma once
+
+#include "base/memory.hpp"
+
+#include <muster/base/type_map.hpp>
+#include <muster/world/resources.hpp>
+
+#include <functional>
+#include <map>
+#include <string>
+
+namespace muster::detail {
+
+/// Values that belong to no entity, by type and name.
+class Resources {
+public:
+  explicit Resources(std::pmr::memory_resource& memory)
+      : memory_(memory), by_type_(memory), types_(&memory), held_(&memory) {}
+  Resources(const Resources&) = delete;
+  Resources& operator=(const Resources&) = delete;
+  ~Resources() { clear(); }
+
+  [[nodiscard]] bool empty() const noexcept { return held_.empty(); }
+  [[nodiscard]] ResourceBody* find(const ResourceKey& key) const;
+  void add(const ResourceKey& key, Box<ResourceBody> body);
+  /// Newest first, so that a destructor still finds the resources that were there before its own.
+  void clear() noexcept;
+
+private:
+  using ByName = std::pmr::map<std::pmr::string, ResourceBody*, std::less<>>;
+  struct Held {
+    Box<ResourceBody> body;
+    ResourceBody** entry;
+  };
+
+  [[nodiscard]] ByName* names_of(const TypeId& type) const;
+
+  std::pmr::memory_resource& memory_;
+  TypeMap<ByName> by_type_;
+  Vector<Box<ByName>> types_;
+  Vector<Held> held_;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "base/arena.hpp"
+#include "base/fail.hpp"
+#include "base/memory.hpp"
+#include "base/unwind.hpp"
+#include "query/plans.hpp"
+#include "storage/store.hpp"
+#include "world/command_queue.hpp"
+#include "world/hooks.hpp"
+#include "world/resource_store.hpp"
+#include "world/withdrawals.hpp"
+#include "world/world_refs.hpp"
+
+#include <muster/world/core.hpp>
+#include <muster/world/options.hpp>
+
+#include <array>
+
+namespace muster {
+class World;
+}
+
+namespace muster::detail {
+
+/// A part of a later layer, such as a pipeline, that lives in the world's memory and ends with it.
+class Attachment : public Boxed {
+public:
+  /// Ends the user's objects, while the world can still be read.
+  virtual void finalize(FirstError& error) noexcept = 0;
+  /// Gives back working memory.
+  virtual void trim() noexcept = 0;
+
+protected:
+  ~Attachment() = default;
+};
+
+/// The queue of a world. Calls that hooks make while it is applied go to a second one, and so on
+/// in turn, which keeps them in call order.
+struct Timing {
+  explicit Timing(std::pmr::memory_resource& memory)
+      : queues{CommandQueue(memory), CommandQueue(memory)} {}
+
+  std::array<CommandQueue, 2> queues;
+  std::size_t filling = 0;
+  bool settling = false;
+  FirstError error;  ///< For the end of the outermost scope.
+  FirstError parked; ///< For the next flush.
+};
+
+// A base, so that it is made before WorldCore and ends after it.
+struct WorldMemory {
+  CountedMemory memory;
+};
+
+/// The parts of one world. It has no behaviour of its own, and never moves.
+struct WorldState final : WorldMemory, WorldCore {
+  WorldState(std::pmr::memory_resource& upstream, const WorldOptions& options)
+      : WorldMemory{CountedMemory(upstream)}, WorldCore(memory), store(memory, directory),
+        hooks(memory, *this), timing(memory), plans(memory, store),
+        withdrawals(memory, directory.entities), resources(memory), scratch(memory),
+        doomed(&memory), attachments(&memory), stable_rows(options.stable_rows) {}
+
+  Store store;
+  Hooks hooks;
+  Timing timing;
+  Plans plans;
+  Withdrawals withdrawals;
+  Resources resources;
+  Arena scratch;
+  Vector<Entity> doomed; ///< By destroy_later, in call order.
+  Vector<Box<Attachment>> attachments;
+  WorldRefs refs;
+  World* owner = nullptr;
+  std::uint32_t running_pipelines = 0;
+  bool stable_rows;
+  bool ending = false;
+};
+
+/// For a core that is not the disposed one.
+inline WorldState& state_of(WorldCore& core) noexcept { return static_cast<WorldState&>(core); }
+
+inline WorldState& state_of(WorldCore& core, const char* call) {
+  if (core.disposed) [[unlikely]] {
+    fail_disposed(call);
+  }
+  return state_of(core);
+}
+
+} // namespace muster::detail

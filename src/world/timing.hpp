@@ -1,0 +1,32 @@
+#pragma once
+
+#include "world/state.hpp"
+
+// When commands are applied.
+
+namespace muster::detail {
+
+/// The queue that a call on this route joins, or null if it acts at once.
+inline CommandQueue* queue_for(WorldState& state, Route route) noexcept {
+  // While a system's queue is applied, a hook that kept its Commands must not grow it.
+  if (route.queue != nullptr && !state.timing.settling) {
+    return route.queue;
+  }
+  return state.depth != 0 ? &state.timing.queues[state.timing.filling] : nullptr;
+}
+
+inline void enqueue(WorldState& state, CommandQueue& queue, const Command& command) {
+  state.withdrawals.note(command, [&] { queue.push(command); });
+  state.unsettled = true;
+}
+
+/// Applies a system's queue, then what its hooks queued. No scope may be open. The first error
+/// is left in `state.timing.error`.
+void apply_queue(WorldState& state, CommandQueue& queue) noexcept;
+
+/// Drops a queue's commands and ends the handles that they reserved. Needs an open scope.
+void discard_queue(WorldState& state, CommandQueue& queue) noexcept;
+/// The same for the world's own queue, until destructors add no more.
+void discard_world_queue(WorldState& state) noexcept;
+
+} // namespace muster::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <muster/world/world_ref.hpp>
+
+#include <atomic>
+
+namespace muster::detail {
+
+/// The handles that lead to one world. They may be copied and dropped on any thread.
+class WorldRefs {
+public:
+  void add(WorldRef& ref) noexcept;
+  void remove(WorldRef& ref) noexcept;
+  void point_all_at(WorldCore& core) noexcept;
+
+private:
+  class Lock;
+
+  std::atomic<bool> locked_{false};
+  WorldRef* first_ = nullptr;
+};
+
+} // namespace muster::detail
