@@ -1,0 +1,26 @@
+find_package(CLI11 REQUIRED)
+find_package(EnTT 3.16 QUIET)
+if(NOT EnTT_FOUND)
+  message(STATUS "EnTT 3.16 was not found, so Muster runs beside arrays alone. "
+                 "Add its prefix to CMAKE_PREFIX_PATH.")
+endif()
+
+add_library(bench_harness OBJECT main.cpp measure.cpp report.cpp workloads.cpp)
+target_link_libraries(bench_harness PRIVATE CLI11::CLI11)
+
+# The same contenders twice: as configured, and without optimisation.
+foreach(name muster_bench muster_bench_debug)
+  add_executable(${name} arrays.cpp muster.cpp contenders.cpp)
+  target_link_libraries(${name} PRIVATE bench_harness muster::muster)
+  target_compile_definitions(${name} PRIVATE
+    BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_SOURCES="${PROJECT_SOURCE_DIR}")
+  if(EnTT_FOUND)
+    get_target_property(entt_includes EnTT::EnTT INTERFACE_INCLUDE_DIRECTORIES)
+    list(GET entt_includes 0 entt_includes)
+    target_sources(${name} PRIVATE entt.cpp)
+    target_link_libraries(${name} PRIVATE EnTT::EnTT)
+    target_compile_definitions(${name} PRIVATE BENCH_ENTT="${entt_includes}")
+  endif()
+endforeach()
+target_compile_options(muster_bench_debug PRIVATE -O0)
+set_target_properties(muster_bench_debug PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)

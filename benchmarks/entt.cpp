@@ -1,0 +1,436 @@
+#include "scene.hpp"
+
+#include <entt/entity/registry.hpp>
+
+#include <algorithm>
+
+// Each workload runs with views and, where they can help, with owning groups. Storages, views and
+// groups are looked up once.
+
+namespace bench {
+namespace {
+
+using entt::entity;
+template <class T> using StorageOf = entt::storage_for_t<T>;
+
+enum class Way : std::uint8_t { view, group };
+
+template <Way How, class... Ts> auto select(entt::registry& registry) {
+  if constexpr (How == Way::group) {
+    return registry.group<Ts...>();
+  } else {
+    return registry.view<Ts...>();
+  }
+}
+template <Way How, class... Ts>
+using Selected = decltype(select<How, Ts...>(std::declval<entt::registry&>()));
+
+template <Way How> auto select_unfrozen(entt::registry& registry) {
+  if constexpr (How == Way::group) {
+    return registry.group<Position, Velocity>(entt::get<>, entt::exclude<Frozen>);
+  } else {
+    return registry.view<Position, Velocity>(entt::exclude<Frozen>);
+  }
+}
+
+template <class... Ts> std::uint64_t hash_all(entt::registry& registry) {
+  std::uint64_t sum = 0;
+  (registry.view<Ts>().each([&](const Ts& value) { sum += hash(value); }), ...);
+  return sum;
+}
+
+struct Scene {
+  entity spawn(Position position, Velocity velocity) {
+    const entity made = entities.generate();
+    positions.emplace(made, position);
+    velocities.emplace(made, velocity);
+    healths.emplace(made, full_health);
+    transforms.emplace(made, identity);
+    return made;
+  }
+  std::vector<entity> populate(std::size_t count) {
+    std::vector<entity> made(count);
+    for (std::size_t number = 0; number < count; ++number) {
+      made[number] = spawn(position_of(number), velocity_of(number));
+    }
+    return made;
+  }
+  std::vector<entity> populate_shuffled(std::size_t count) {
+    const std::vector<entity> made = populate(count);
+    std::vector<entity> order;
+    order.reserve(count);
+    for (const std::uint32_t number : shuffled(count, count)) {
+      order.push_back(made[number]);
+    }
+    return order;
+  }
+
+  entt::registry registry;
+  StorageOf<entity>& entities = registry.storage<entity>();
+  StorageOf<Position>& positions = registry.storage<Position>();
+  StorageOf<Velocity>& velocities = registry.storage<Velocity>();
+  StorageOf<Health>& healths = registry.storage<Health>();
+  StorageOf<Transform>& transforms = registry.storage<Transform>();
+};
+
+template <Way How> class Moving : public Trial, protected Scene {
+public:
+  void run() override { movers.each(Move{}); }
+  std::uint64_t checksum() final { return hash_all<Position>(registry); }
+
+protected:
+  Selected<How, Position, Velocity> movers = select<How, Position, Velocity>(registry);
+};
+
+template <Way How> struct Iterate : Moving<How> {
+  explicit Iterate(std::size_t count) { this->populate(count); }
+};
+
+struct RawPages final : Iterate<Way::group> {
+  using Iterate::Iterate;
+  void run() override {
+    constexpr std::size_t page_size = entt::component_traits<Position>::page_size;
+    const Move move;
+    for (std::size_t first = 0; first < movers.size(); first += page_size) {
+      Position* position = positions.raw()[first / page_size];
+      const Velocity* velocity = velocities.raw()[first / page_size];
+      const std::size_t count = std::min(page_size, movers.size() - first);
+      for (std::size_t row = 0; row < count; ++row) {
+        move(position[row], velocity[row]);
+      }
+    }
+  }
+};
+
+template <Way How> struct Fragmented final : Moving<How> {
+  Fragmented() {
+    const std::vector<entity> made = this->populate(standard_count);
+    for (std::size_t number = 0; number < standard_count; ++number) {
+      for_each_number<extra_count>([&]<std::size_t N>() {
+        if (has_extra(number, N)) {
+          this->registry.template emplace<Extra<N>>(made[number]);
+        }
+      });
+    }
+  }
+};
+
+template <Way How> struct Partial final : Moving<How> {
+  Partial() {
+    const std::vector<entity> made = this->populate(standard_count);
+    this->velocities.clear();
+    for (const std::uint32_t number : shuffled(standard_count, standard_count / 2)) {
+      this->velocities.emplace(made[number], velocity_of(number));
+    }
+    this->movers = select<How, Position, Velocity>(this->registry);
+  }
+};
+
+template <Way How> class Filtered final : public Trial, Scene {
+public:
+  Filtered() {
+    const std::vector<entity> made = populate(standard_count);
+    for (const std::uint32_t number : shuffled(standard_count, standard_count / 10)) {
+      registry.emplace<Frozen>(made[number]);
+    }
+  }
+  void run() override { movers_.each(Move{}); }
+  std::uint64_t checksum() override { return hash_all<Position>(registry); }
+
+private:
+  decltype(select_unfrozen<How>(registry)) movers_ = select_unfrozen<How>(registry);
+};
+
+class Rare final : public Trial, Scene {
+public:
+  Rare() {
+    const std::vector<entity> made = populate(large_count);
+    for (const std::uint32_t number : shuffled(large_count, large_count / 1000)) {
+      registry.emplace<Burning>(made[number]);
+    }
+  }
+  void run() override {
+    burning_.each([step = step_source](Burning& fire) { fire.heat += step; });
+  }
+  std::uint64_t checksum() override { return hash_all<Burning>(registry); }
+
+private:
+  Selected<Way::view, Burning> burning_ = registry.view<Burning>();
+};
+
+template <Way How> class AddRemove final : public ThereAndBack, Scene {
+public:
+  AddRemove() { select<How, Burning, Health>(registry); }
+
+private:
+  void add() override {
+    for (const entity target : order_) {
+      fires_.emplace(target, 1.0F);
+    }
+  }
+  void remove() override {
+    for (const entity target : order_) {
+      fires_.erase(target);
+    }
+  }
+  std::uint64_t holders() override { return hash_all<Burning>(registry); }
+
+  std::vector<entity> order_ = populate_shuffled(standard_count);
+  StorageOf<Burning>& fires_ = registry.storage<Burning>();
+};
+
+class BatchTag final : public ThereAndBack, Scene {
+public:
+  BatchTag() { populate(standard_count); }
+
+private:
+  void add() override { frozen_.insert(all_.begin(), all_.end()); }
+  void remove() override { frozen_.clear(); }
+  std::uint64_t holders() override { return frozen_.size(); }
+
+  Selected<Way::view, Position> all_ = registry.view<Position>();
+  StorageOf<Frozen>& frozen_ = registry.storage<Frozen>();
+};
+
+class Spawn final : public Trial, Scene {
+public:
+  explicit Spawn(bool in_bulk) : in_bulk_(in_bulk) { run(); }
+  void prepare() override { registry.clear(); }
+  void run() override {
+    if (in_bulk_) {
+      entities.generate(made_.begin(), made_.end());
+      positions.insert(made_.begin(), made_.end(), start_position);
+      velocities.insert(made_.begin(), made_.end(), start_velocity);
+      healths.insert(made_.begin(), made_.end(), full_health);
+      transforms.insert(made_.begin(), made_.end(), identity);
+      return;
+    }
+    for (entity& made : made_) {
+      made = spawn(start_position, start_velocity);
+    }
+  }
+  std::uint64_t checksum() override { return hash_all<Position, Health>(registry); }
+
+private:
+  bool in_bulk_;
+  std::vector<entity> made_{standard_count};
+};
+
+class Destroy final : public Trial, Scene {
+public:
+  void prepare() override { order_ = populate_shuffled(standard_count); }
+  void run() override {
+    constexpr std::size_t tenth = standard_count / 10;
+    for (std::size_t first = 0; first < standard_count; first += tenth) {
+      for (const entity target : std::span(order_).subspan(first, tenth)) {
+        registry.destroy(target);
+      }
+      left_ += positions.size();
+    }
+  }
+  std::uint64_t checksum() override { return left_ + hash_all<Position>(registry); }
+
+private:
+  std::vector<entity> order_;
+  std::uint64_t left_ = 0;
+};
+
+template <bool Cached> class RandomGet final : public Trial, Scene {
+public:
+  explicit RandomGet(std::size_t count) : order_(populate_shuffled(count)) {}
+  void run() override {
+    std::uint64_t sum = 0;
+    for (const entity target : order_) {
+      sum += bits_of(Cached ? positions.get(target).x : registry.get<Position>(target).x);
+    }
+    sum_ += sum;
+  }
+  std::uint64_t checksum() override { return sum_; }
+
+private:
+  std::vector<entity> order_;
+  std::uint64_t sum_ = 0;
+};
+
+template <Way Movers, Way Burners> class Frame final : public FrameTrial, Scene {
+public:
+  Frame() { age(); }
+  void run() override {
+    movers_.each(Move{});
+    toggle(burns, fires_, 1.0F);
+    toggle(freezes, frozen_);
+    burning_.each([](const Burning& /*fire*/, Health& health) { --health.points; });
+    std::uint64_t sum = 0;
+    for (const std::uint32_t number : reads) {
+      sum += bits_of(positions.get(made_[number]).x);
+    }
+    read_sum += sum;
+    for (const std::uint32_t number : respawns) {
+      registry.destroy(made_[number]);
+      made_[number] = spawn(start_position, start_velocity);
+    }
+  }
+  std::uint64_t checksum() override {
+    return read_sum + hash_all<Position, Health, Burning>(registry);
+  }
+
+private:
+  void toggle(const std::vector<std::uint32_t>& picks, auto& storage, auto... value) {
+    for (const std::uint32_t number : picks) {
+      const entity target = made_[number];
+      if (!storage.remove(target)) {
+        storage.emplace(target, value...);
+      }
+    }
+  }
+
+  std::vector<entity> made_ = populate(standard_count);
+  StorageOf<Burning>& fires_ = registry.storage<Burning>();
+  StorageOf<Frozen>& frozen_ = registry.storage<Frozen>();
+  decltype(select_unfrozen<Movers>(registry)) movers_ = select_unfrozen<Movers>(registry);
+  Selected<Burners, Burning, Health> burning_ = select<Burners, Burning, Health>(registry);
+};
+
+template <Way How> class Systems final : public Moving<How> {
+public:
+  Systems() { this->populate(1); }
+  void run() override {
+    for (const std::function<void()>& system : systems_) {
+      system();
+    }
+  }
+
+private:
+  std::vector<std::function<void()>> systems_{system_count, [this] { this->movers.each(Move{}); }};
+};
+
+template <class... Ts> void spawn_letters(entt::registry& registry, std::size_t count, Ts... values) {
+  while (count-- > 0) {
+    const entity made = registry.create();
+    (registry.emplace<Ts>(made, values), ...);
+  }
+}
+
+/// Doubles each of the types, in a loop of its own.
+template <class... Ts> class Doubling : public Trial {
+public:
+  void prepare() final {
+    (std::get<Selected<Way::view, Ts>>(views_).each([](Ts& letter) { letter.value = 1; }), ...);
+  }
+  void run() final {
+    (std::get<Selected<Way::view, Ts>>(views_).each([](Ts& letter) { letter.value *= 2; }), ...);
+  }
+  std::uint64_t checksum() final { return hash_all<Ts...>(registry); }
+
+protected:
+  entt::registry registry;
+
+private:
+  std::tuple<Selected<Way::view, Ts>...> views_{registry.view<Ts>()...};
+};
+
+struct Packed5 final : Doubling<A, B, C, D, E> {
+  Packed5() { spawn_letters(registry, suite_count, A{}, B{}, C{}, D{}, E{}); }
+};
+
+struct FragIter final : Doubling<Data, Z> {
+  FragIter() {
+    for_each_number<letter_count>(
+        [&]<std::size_t N>() { spawn_letters(registry, per_letter, Letter<N>{}, Data{}); });
+  }
+};
+
+// Only one group can own C, so the loop over C and E always has a view.
+template <Way How> class SimpleIter final : public Trial {
+public:
+  SimpleIter() {
+    spawn_letters(registry_, suite_count, A{0}, B{1});
+    spawn_letters(registry_, suite_count, A{0}, B{1}, C{2});
+    spawn_letters(registry_, suite_count, A{0}, B{1}, C{2}, D{3});
+    spawn_letters(registry_, suite_count, A{0}, B{1}, C{2}, E{4});
+    ce_.template use<E>();
+  }
+  void run() override {
+    ab_.each(SwapValues{});
+    cd_.each(SwapValues{});
+    ce_.each(SwapValues{});
+  }
+  std::uint64_t checksum() override { return hash_all<A, B, C, D, E>(registry_); }
+
+private:
+  entt::registry registry_;
+  Selected<How, A, B> ab_ = select<How, A, B>(registry_);
+  Selected<How, D, C> cd_ = select<How, D, C>(registry_);
+  Selected<Way::view, C, E> ce_ = registry_.view<C, E>();
+};
+
+class WithA : public ThereAndBack {
+protected:
+  WithA() { spawn_letters(registry, suite_count, A{1}); }
+  std::uint64_t holders() final { return hash_all<B>(registry); }
+
+  entt::registry registry;
+  StorageOf<B>& bs = registry.storage<B>();
+  Selected<Way::view, A> all = registry.view<A>();
+  Selected<Way::view, B> holding = registry.view<B>();
+};
+
+class EntityCycle final : public WithA {
+  void add() override {
+    all.each([&](const A& a) { bs.emplace(registry.create(), a.value); });
+  }
+  void remove() override {
+    for (const entity target : holding) {
+      registry.destroy(target);
+    }
+  }
+};
+
+class AddRemove1k final : public WithA {
+  void add() override {
+    all.each([&](entity target, const A& a) { bs.emplace(target, a.value); });
+  }
+  void remove() override {
+    for (const entity target : holding) {
+      bs.erase(target);
+    }
+  }
+};
+
+template <Way How> void add_way(Contenders& list, const std::string& label) {
+  list.add<Iterate<How>>("iterate 1k", label, std::size_t{1000});
+  list.add<Iterate<How>>("iterate 100k", label, standard_count);
+  list.add<Iterate<How>>("iterate 1M", label, large_count);
+  list.add<Fragmented<How>>("fragmented", label);
+  list.add<Partial<How>>("partial", label);
+  list.add<Filtered<How>>("filtered", label);
+  list.add<AddRemove<How>>("add_remove", label);
+  list.add<Frame<How, Way::view>>("frame", label + ", view");
+  list.add<Frame<How, Way::group>>("frame", label + ", group");
+  list.add<Systems<How>>("systems", label);
+  list.add<SimpleIter<How>>("simple_iter", label);
+}
+
+} // namespace
+
+void add_entt(Contenders& list) {
+  add_way<Way::view>(list, "EnTT view");
+  add_way<Way::group>(list, "EnTT group");
+  list.add<RawPages>("iterate 100k", "raw EnTT pages", standard_count);
+  list.add<Rare>("rare", "EnTT view");
+  list.add<BatchTag>("batch_tag", "EnTT");
+  list.add<Spawn>("spawn", "EnTT", false);
+  list.add<Spawn>("spawn_bulk", "EnTT", true);
+  list.add<Destroy>("destroy", "EnTT");
+  list.add<RandomGet<true>>("random_get 100k", "EnTT storage", standard_count);
+  list.add<RandomGet<false>>("random_get 100k", "EnTT registry", standard_count);
+  list.add<RandomGet<true>>("random_get 1M", "EnTT storage", large_count);
+  list.add<RandomGet<false>>("random_get 1M", "EnTT registry", large_count);
+  list.add<Packed5>("packed_5", "EnTT view");
+  list.add<FragIter>("frag_iter", "EnTT view");
+  list.add<EntityCycle>("entity_cycle", "EnTT view");
+  list.add<AddRemove1k>("add_remove_1k", "EnTT view");
+  list.add<Footprint<Iterate<Way::view>>>("memory", "EnTT");
+}
+
+} // namespace bench

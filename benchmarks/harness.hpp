@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <ostream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace bench {
+
+/// One contender, set up for one workload.
+class Trial {
+public:
+  Trial() = default;
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  virtual ~Trial() = default;
+
+  /// Comes before each sample, and is not timed.
+  virtual void prepare() {}
+  virtual void run() = 0;
+  /// Depends on all the work done, and not on the order of rows.
+  virtual std::uint64_t checksum() = 0;
+};
+
+struct Contender {
+  std::string workload;
+  /// The library, then after a space the variant. A target names a prefix, and gets its best.
+  std::string label;
+  std::function<std::unique_ptr<Trial>()> make;
+};
+
+class Contenders {
+public:
+  template <class T, class... Args> void add(std::string workload, std::string label, Args... args) {
+    all.push_back({std::move(workload), std::move(label),
+                   [=] { return std::unique_ptr<Trial>(std::make_unique<T>(args...)); }});
+  }
+
+  std::vector<Contender> all;
+};
+
+enum class Build : std::uint8_t { any, baseline, native, debug };
+
+struct Target {
+  std::string_view rival;
+  /// How many times faster than the rival Muster should be. Zero for a figure without a target.
+  double speedup = 0;
+  Build build = Build::any;
+  std::string_view muster = "Muster";
+
+  [[nodiscard]] bool applies_to(Build current) const {
+    return build == current || (build == Build::any && current != Build::debug);
+  }
+};
+
+enum class Unit : std::uint8_t { ns, us, ms, bytes };
+
+struct Workload {
+  std::string_view name;
+  std::size_t operations; ///< In one run.
+  std::vector<Target> targets;
+  int runs_per_sample = 1;
+  int rounds = 40;
+  Unit unit = Unit::ns;
+  int samples_per_round = 4;
+};
+
+struct Figure {
+  std::string label;
+  double value; ///< For one operation, in the workload's unit.
+};
+
+const std::vector<Workload>& workloads();
+Contenders contenders();
+Build this_build();
+
+/// The best sample of each contender. Throws if their checksums differ.
+std::vector<Figure> measure(const Workload& workload, const Contenders& contenders);
+
+void print_heading(std::ostream& out, Build build);
+void print_rows(std::ostream& out, const Workload& workload, std::span<const Figure> figures,
+                Build build);
+void print_figures(std::ostream& out, std::span<const Figure> figures);
+
+} // namespace bench

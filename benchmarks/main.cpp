@@ -1,0 +1,61 @@
+#include "harness.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <exception>
+#include <iostream>
+
+namespace {
+
+bool has_target_in(const bench::Workload& workload, bench::Build build) {
+  return std::ranges::any_of(workload.targets, [&](const bench::Target& target) {
+    return target.applies_to(build);
+  });
+}
+
+int run(int argc, char** argv) {
+  std::vector<std::string> names;
+  bool every_variant = false;
+  CLI::App app("Runs Muster, EnTT and hand-written arrays on the same work.");
+  app.add_option("workloads", names, "Run only the workloads whose names start so")
+      ->check([](const std::string& name) {
+        const bool known = std::ranges::any_of(
+            bench::workloads(), [&](const auto& workload) { return workload.name.starts_with(name); });
+        return known ? "" : "no workload's name starts with " + name;
+      });
+  app.add_flag("--all", every_variant, "Also print the figure of every variant");
+  CLI11_PARSE(app, argc, argv);
+
+  const bench::Contenders contenders = bench::contenders();
+  const bench::Build build = bench::this_build();
+  bool first = true;
+  for (const bench::Workload& workload : bench::workloads()) {
+    const bool chosen = names.empty() || std::ranges::any_of(names, [&](const std::string& name) {
+                          return workload.name.starts_with(name);
+                        });
+    if (!chosen || !has_target_in(workload, build)) {
+      continue;
+    }
+    if (std::exchange(first, false)) {
+      bench::print_heading(std::cout, build);
+    }
+    const std::vector<bench::Figure> figures = bench::measure(workload, contenders);
+    bench::print_rows(std::cout, workload, figures, build);
+    if (every_variant) {
+      bench::print_figures(std::cout, figures);
+    }
+  }
+  return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "bench: " << error.what() << '\n';
+    return 1;
+  }
+}

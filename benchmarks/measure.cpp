@@ -1,0 +1,68 @@
+#include "harness.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <stdexcept>
+
+#include <malloc.h>
+
+namespace bench {
+namespace {
+
+double heap_bytes() {
+  const auto heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+double sample(Trial& trial, const Workload& workload) {
+  trial.prepare();
+  if (workload.unit == Unit::bytes) {
+    const double before = heap_bytes();
+    trial.run();
+    return heap_bytes() - before;
+  }
+  const auto start = std::chrono::steady_clock::now();
+  for (int run = 0; run < workload.runs_per_sample; ++run) {
+    trial.run();
+  }
+  const std::chrono::duration<double, std::nano> spent = std::chrono::steady_clock::now() - start;
+  const double ns = spent.count() / workload.runs_per_sample;
+  if (workload.unit == Unit::ns) {
+    return ns;
+  }
+  return ns / (workload.unit == Unit::us ? 1e3 : 1e6);
+}
+
+} // namespace
+
+std::vector<Figure> measure(const Workload& workload, const Contenders& contenders) {
+  std::vector<std::unique_ptr<Trial>> trials;
+  std::vector<Figure> figures;
+  for (const Contender& contender : contenders.all) {
+    if (contender.workload == workload.name) {
+      trials.push_back(contender.make());
+      figures.push_back({contender.label, std::numeric_limits<double>::infinity()});
+    }
+  }
+  // Contenders take turns, so a slow minute hits all alike. A turn has several samples, so that
+  // the later ones find the caches warm.
+  for (int round = 0; round < workload.rounds; ++round) {
+    for (std::size_t at = 0; at < trials.size(); ++at) {
+      for (int turn = 0; turn < workload.samples_per_round; ++turn) {
+        const double value = sample(*trials[at], workload) / static_cast<double>(workload.operations);
+        figures[at].value = std::min(figures[at].value, value);
+      }
+    }
+  }
+  const std::uint64_t expected = trials.front()->checksum();
+  for (std::size_t at = 1; at < trials.size(); ++at) {
+    if (trials[at]->checksum() != expected) {
+      throw std::runtime_error(std::string(workload.name) + ": the result of " + figures[at].label +
+                               " differs from that of " + figures.front().label);
+    }
+  }
+  return figures;
+}
+
+} // namespace bench

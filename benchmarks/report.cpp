@@ -1,0 +1,77 @@
+#include "harness.hpp"
+
+#include <array>
+#include <iomanip>
+#include <sstream>
+
+namespace bench {
+namespace {
+
+const Figure* best_of(std::span<const Figure> figures, std::string_view prefix) {
+  const Figure* best = nullptr;
+  for (const Figure& figure : figures) {
+    if (figure.label.starts_with(prefix) && (best == nullptr || figure.value < best->value)) {
+      best = &figure;
+    }
+  }
+  return best;
+}
+
+std::string digits(double value) {
+  std::ostringstream text;
+  int decimals = 0;
+  for (double scaled = value; scaled < 100 && decimals < 3; scaled *= 10) {
+    ++decimals;
+  }
+  text << std::fixed << std::setprecision(decimals) << value;
+  return text.str();
+}
+
+void print_line(std::ostream& out, const std::array<std::string, 8>& cells) {
+  constexpr std::array widths{20, 5, 8, 23, 8, 7, 7, 6};
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    const bool is_text = at == 0 || at == 1 || at == 3 || at == 7;
+    out << "| " << (is_text ? std::left : std::right) << std::setw(widths.at(at)) << cells.at(at)
+        << ' ';
+  }
+  out << "|\n" << std::flush;
+}
+
+} // namespace
+
+void print_heading(std::ostream& out, Build build) {
+  constexpr std::array names{"", "optimised, for the baseline processor",
+                             "optimised, for this processor", "without optimisation"};
+  out << "\nBuilt " << names.at(static_cast<std::size_t>(build))
+      << ". Ratio is rival / Muster: above 1, Muster wins.\n\n";
+  print_line(out, {"Workload", "Unit", "Muster", "Rival", "Rival's", "Ratio", "Target", ""});
+  print_line(out, {"---", "---", "---:", "---", "---:", "---:", "---:", "---"});
+}
+
+void print_rows(std::ostream& out, const Workload& workload, std::span<const Figure> figures,
+                Build build) {
+  constexpr std::array units{"ns", "us", "ms", "bytes"};
+  for (const Target& target : workload.targets) {
+    const Figure* ours = best_of(figures, target.muster);
+    const Figure* rival = best_of(figures, target.rival);
+    if (!target.applies_to(build) || ours == nullptr || rival == nullptr) {
+      continue;
+    }
+    const double ratio = rival->value / ours->value;
+    const std::string variant(target.muster.substr(std::string_view("Muster").size()));
+    const char* verdict = ratio >= target.speedup ? "met" : "MISSED";
+    print_line(out, {std::string(workload.name) + variant,
+                     units.at(static_cast<std::size_t>(workload.unit)), digits(ours->value),
+                     rival->label, digits(rival->value), digits(ratio),
+                     target.speedup > 0 ? digits(target.speedup) : "",
+                     target.speedup > 0 ? verdict : ""});
+  }
+}
+
+void print_figures(std::ostream& out, std::span<const Figure> figures) {
+  for (const Figure& figure : figures) {
+    print_line(out, {"", "", "", figure.label, digits(figure.value), "", "", ""});
+  }
+}
+
+} // namespace bench

@@ -1,0 +1,53 @@
+#include "harness.hpp"
+#include "scene.hpp"
+
+namespace bench {
+
+const std::vector<Workload>& workloads() {
+  constexpr std::size_t all = standard_count;
+  constexpr Target arrays{"arrays"};
+  constexpr Target entt{"EnTT"};
+  constexpr Target raw_pages{"raw EnTT pages"};
+  static const std::vector<Workload> list{
+      {"iterate 1k", 1000, {{"arrays", 1 / 1.5}, entt}, 200},
+      {"iterate 100k",
+       all,
+       {{"arrays", 1 / 1.1},
+        {"arrays plain", 2.5, Build::baseline},
+        entt,
+        raw_pages,
+        {"arrays plain", 1 / 3.0, Build::debug},
+        {"EnTT", 0, Build::debug}}},
+      {"iterate 1M", large_count, {{"arrays", 1 / 1.15}, entt}, 1, 15},
+      {"fragmented", all, {{"EnTT", 4}, arrays}},
+      {"partial", all / 2, {{"EnTT", 5}, arrays}},
+      {"filtered",
+       all,
+       {{"EnTT", 4, Build::any, "Muster table"}, {"EnTT", 1.1, Build::any, "Muster bitmap"}, arrays}},
+      {"rare", large_count / 1000, {{"EnTT", 2}, arrays}, 20},
+      {"add_remove",
+       2 * all,
+       {{"EnTT", 2.2}, {"EnTT group", 1, Build::any, "Muster table"}, arrays},
+       1,
+       10},
+      {"batch_tag", 2 * all, {{"EnTT", 100}, arrays}, 1, 20},
+      {"spawn", all, {{"EnTT", 4}, arrays}, 1, 8},
+      {"spawn_bulk", all, {{"EnTT", 13}, arrays}, 1, 8},
+      {"destroy", all, {{"EnTT", 6}, arrays}, 1, 6},
+      {"random_get 100k", all, {{"EnTT storage", 1}, arrays}},
+      {"random_get 1M", large_count, {{"EnTT registry", 2}, {"EnTT storage"}, arrays}, 1, 5},
+      {"frame", 1, {{"EnTT", 3.5}, arrays}, 1, 60, Unit::us, 5},
+      {"systems", system_count, {{"arrays", 1 / 6.0}, entt}, 100},
+      {"packed_5", 1, {entt, arrays}, 16, 100},
+      // An odd number of swaps in all, or the checksum would be that of the start.
+      {"simple_iter", 1, {entt, arrays}, 15, 99, Unit::ns, 3},
+      {"frag_iter", 1, {entt, arrays}, 8, 100},
+      {"entity_cycle", 1, {entt, arrays}, 4, 40, Unit::us},
+      {"add_remove_1k", 1, {entt, arrays}, 4, 40, Unit::us},
+      {"memory", all, {{"arrays", 92.6 / 112}, entt}, 1, 1, Unit::bytes, 1},
+      {"compile", 1, {{"EnTT", 2.5, Build::baseline}}, 1, 3, Unit::ms, 1},
+  };
+  return list;
+}
+
+} // namespace bench
