@@ -9,7 +9,7 @@ const std::vector<Workload>& workloads() {
   constexpr Target entt{"EnTT"};
   constexpr Target raw_pages{"raw EnTT pages"};
   static const std::vector<Workload> list{
-      {"iterate 1k", 1000, {{"arrays", 1 / 1.5}, entt}, 200},
+      {"iterate 1k", 1000, {{"arrays", 1 / 1.5}, {"arrays plain", 0, Build::baseline}, entt}, 200},
       {"iterate 100k",
        all,
        {{"arrays", 1 / 1.1},

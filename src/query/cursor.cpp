@@ -1,6 +1,7 @@
 #include <muster/query/cursor.hpp>
 
 #include "query/plans.hpp"
+#include "query/selection.hpp"
 
 #include <muster/query/row_loop.hpp>
 
@@ -10,49 +11,49 @@ const bool use_wide_loops = processor_runs_wide_loops();
 
 namespace {
 
-// The next chunk with a live row.
-MUSTER_INLINE const Chunk* next_chunk(ChunkWalk& walk) {
-  const std::span<Archetype* const> archetypes = walk.plan->match->archetypes();
-  for (; walk.archetype < archetypes.size(); ++walk.archetype, walk.chunk = 0) {
-    const std::span<Chunk* const> chunks = archetypes[walk.archetype]->chunks();
-    while (walk.chunk < chunks.size()) {
-      const Chunk* chunk = chunks[walk.chunk++];
-      if (chunk->size != 0) {
-        return chunk;
-      }
+// The hardware follows a long column by itself, but not the jump to the next chunk. Among many
+// small chunks those jumps are most of the cost.
+MUSTER_INLINE void prefetch_ahead(const ChunkWalk& walk) noexcept {
+  constexpr std::ptrdiff_t headers_ahead = 4;
+  constexpr std::size_t most_bytes = 1024;
+  const std::ptrdiff_t left = walk.last_chunk - walk.next_chunk;
+  if (left <= headers_ahead) {
+    return;
+  }
+  prefetch(walk.next_chunk[headers_ahead]);
+  const std::size_t rows = walk.next_chunk[1]->size;
+  const TermColumn* column = walk.next_columns + walk.plan->data.size();
+  for (const QueryPlan::DataTerm& term : walk.plan->data) {
+    const std::byte* cells = column++->cells;
+    const std::size_t bytes = std::min(rows * term.prefetch_stride, most_bytes);
+    for (std::size_t offset = 0; offset < bytes; offset += cache_line) {
+      prefetch(cells + offset);
     }
   }
-  return nullptr;
 }
 
-MUSTER_INLINE void bind_columns(const QueryPlan& plan, const Chunk& chunk,
-                                TermColumn* columns) noexcept {
-  for (const QueryPlan::DataTerm& term : plan.data) {
-    const ColumnTable::Entry& entry = term.component->columns.guess(chunk.id);
-    TermColumn& bound = *columns++;
-    if (entry.chunk == chunk.id && !chunk.may_have_disabled) [[likely]] {
-      bound = {entry.cells, entry.present, nullptr};
-    } else if (const Column* column = term.component->columns.find(chunk.id)) {
-      const bool hides = column->disabled.any() && !plan.match->filter().include_disabled;
-      bound = {column->cells, column->present.words, hides ? column->disabled.words : nullptr};
-    } else {
-      bound = {};
-    }
-  }
+MUSTER_INLINE const Chunk& step(ChunkWalk& walk) noexcept {
+  const Chunk& chunk = **walk.next_chunk++;
+  walk.entities = chunk.entities;
+  walk.columns = walk.next_columns;
+  walk.next_columns += walk.plan->data.size();
+  return chunk;
 }
 
 // Full words join into one range, and so does the filled start of the word after them.
 std::uint32_t cut_into_segments(const Selection& rows, Segment* segments) noexcept {
   Segment* out = segments;
-  for (std::uint32_t word = rows.first, last = rows.last; word < last; ++word) {
+  for (Word left = rows.summary; left != 0; left &= left - 1) {
+    std::uint32_t word = lowest_bit(left);
     const std::uint32_t begin = word * word_bits;
-    while (word < last && rows.words[word] == full_word) {
-      ++word;
+    Word bits = rows.words[word];
+    while (bits == full_word && (left & (bit_of(word) << 1)) != 0) {
+      left &= left - 1;
+      bits = rows.words[++word];
     }
     const std::uint32_t end = word * word_bits;
-    const Word bits = word < last ? rows.words[word] : 0;
     *out = {begin, end, bits};
-    if ((bits & (bits + 1)) == 0 && bits > 0xff) [[unlikely]] {
+    if ((bits & (bits + 1)) == 0 && bits > 0xff) {
       *out = {begin, end + lowest_bit(~bits), 0};
     }
     out += bits != 0 || begin != end ? 1 : 0;
@@ -63,7 +64,8 @@ std::uint32_t cut_into_segments(const Selection& rows, Segment* segments) noexce
 MUSTER_NOINLINE std::uint32_t select_segments(const Match& match, const Chunk& chunk,
                                               Segment* segments) noexcept {
   Selection rows;
-  return match.select(chunk, rows) ? cut_into_segments(rows, segments) : 0;
+  match.select(chunk, rows);
+  return cut_into_segments(rows, segments);
 }
 
 Word visible_rows(const TermColumn& column, std::uint32_t word) noexcept {
@@ -71,61 +73,72 @@ Word visible_rows(const TermColumn& column, std::uint32_t word) noexcept {
     return 0;
   }
   return (column.present != nullptr ? column.present[word] : full_word) &
-         (column.disabled != nullptr ? ~column.disabled[word] : full_word);
+         (column.disabled != nullptr ? ~column.disabled->words[word] : full_word);
 }
 
 } // namespace
 
-bool Cursor::next(TermColumn* columns) {
-  const Match& match = *walk.plan->match;
-  while (const Chunk* chunk = next_chunk(walk)) {
-    if (match.takes_whole(*chunk) && chunk->packed()) [[likely]] {
-      segments[0] = {0, chunk->size, 0};
-      segment_count = 1;
-    } else if (segment_count = select_segments(match, *chunk, segments); segment_count == 0) {
-      continue;
+ChunkWalk::ChunkWalk(QueryPlan& source) : plan(&source) {
+  source.refresh();
+  next_chunk = source.chunks().data();
+  last_chunk = next_chunk + source.chunks().size();
+  next_columns = source.columns();
+}
+
+bool Cursor::advance() noexcept {
+  const Match& match = *plan->match;
+  while (next_chunk != last_chunk) {
+    const Chunk& chunk = step(*this);
+    if (match.takes_whole(chunk) && chunk.packed()) [[likely]] {
+      prefetch_ahead(*this);
+      segments[0] = {0, chunk.size, 0};
+      segment_count = chunk.size != 0 ? 1 : 0;
+    } else {
+      segment_count = select_segments(match, chunk, segments);
     }
-    entities = chunk->entities;
-    bind_columns(*walk.plan, *chunk, columns);
-    return true;
+    if (segment_count != 0) {
+      return true;
+    }
   }
   return false;
 }
 
-bool RunCursor::next(TermColumn* columns) {
-  while (!in_chunk_ || !next_run_in_chunk(columns)) {
-    const Chunk* chunk = next_chunk(walk_);
-    if (chunk == nullptr) {
+bool RunCursor::next() noexcept {
+  while (!next_run_in_chunk()) {
+    if (next_chunk == last_chunk) {
       return false;
     }
-    in_chunk_ = walk_.plan->match->select(*chunk, rows_);
-    if (in_chunk_) {
-      entities = chunk->entities;
-      end = rows_.first * word_bits;
-      bind_columns(*walk_.plan, *chunk, columns);
-    }
+    plan->match->select(step(*this), rows_);
   }
   return true;
 }
 
-bool RunCursor::next_run_in_chunk(const TermColumn* columns) noexcept {
-  std::uint32_t word = end / word_bits;
-  Word ahead = ~low_bits(end % word_bits);
-  while (word < rows_.last && (rows_.words[word] & ahead) == 0) {
-    ++word;
-    ahead = full_word;
+// Takes the run out of `rows_`, so that the next one is again the first.
+bool RunCursor::next_run_in_chunk() noexcept {
+  while (rows_.summary != 0 && rows_.words[lowest_bit(rows_.summary)] == 0) {
+    rows_.summary &= rows_.summary - 1;
   }
-  if (word == rows_.last) {
+  if (rows_.summary == 0) {
     return false;
   }
-  begin = (word * word_bits) + lowest_bit(rows_.words[word] & ahead);
-
-  const std::span<const QueryPlan::DataTerm> terms = walk_.plan->data;
-  if (std::ranges::any_of(terms, [](const auto& term) { return term.component->is_sparse(); })) {
-    end = begin + 1;
-    return true;
+  const std::uint32_t word = lowest_bit(rows_.summary);
+  begin = (word * word_bits) + lowest_bit(rows_.words[word]);
+  end = end_of_run();
+  rows_.summary &= ~low_bits(end / word_bits);
+  if (end % word_bits != 0) {
+    rows_.words[end / word_bits] &= ~low_bits(end % word_bits);
   }
-  for (ahead = ~low_bits(begin % word_bits); word < rows_.last; ++word, ahead = full_word) {
+  return true;
+}
+
+std::uint32_t RunCursor::end_of_run() const noexcept {
+  const std::span<const QueryPlan::DataTerm> terms = plan->data;
+  if (std::ranges::any_of(terms, [](const auto& term) { return term.component->is_sparse(); })) {
+    return begin + 1;
+  }
+  std::uint32_t word = begin / word_bits;
+  Word ahead = ~low_bits(begin % word_bits);
+  for (; word < max_chunk_words && (rows_.summary & bit_of(word)) != 0; ++word, ahead = full_word) {
     Word unlike = ~rows_.words[word];
     for (std::size_t at = 0; at < terms.size(); ++at) {
       if (terms[at].optional) {
@@ -134,14 +147,12 @@ bool RunCursor::next_run_in_chunk(const TermColumn* columns) noexcept {
       }
     }
     if ((unlike & ahead) != 0) {
-      end = (word * word_bits) + lowest_bit(unlike & ahead);
-      return true;
+      return (word * word_bits) + lowest_bit(unlike & ahead);
     }
   }
-  end = word * word_bits;
-  return true;
+  return word * word_bits;
 }
 
-std::size_t count_matches(const QueryPlan& plan) { return plan.match->count(); }
+std::size_t count_matches(QueryPlan& plan) { return plan.match->count(); }
 
 } // namespace muster::detail

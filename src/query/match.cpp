@@ -7,18 +7,13 @@ namespace muster::detail {
 namespace {
 
 void keep(Selection& rows, const Word* words) noexcept {
-  for (std::size_t word = rows.first, last = rows.last; word < last; ++word) {
-    rows.words[word] &= words[word];
-  }
+  for_each_word(rows.summary, [&](std::size_t word) { rows.words[word] &= words[word]; });
 }
 
 void drop(Selection& rows, const Mask& mask) noexcept {
-  if (!mask.any()) {
-    return;
-  }
-  const Word* words = mask.words;
-  for (std::size_t word = rows.first, last = rows.last; word < last; ++word) {
-    rows.words[word] &= ~words[word];
+  if (mask.any()) {
+    for_each_word(rows.summary,
+                  [&, words = mask.words](std::size_t word) { rows.words[word] &= ~words[word]; });
   }
 }
 
@@ -57,7 +52,7 @@ bool Match::allows(const Archetype& archetype) const noexcept {
          });
 }
 
-bool Match::select(const Chunk& chunk, Selection& rows) const noexcept {
+void Match::select(const Chunk& chunk, Selection& rows) const noexcept {
   Word summary = chunk.live.summary;
   for (const Component* component : filter_.required) {
     if (!component->in_table()) {
@@ -65,14 +60,10 @@ bool Match::select(const Chunk& chunk, Selection& rows) const noexcept {
       summary &= column != nullptr ? column->present.summary : 0;
     }
   }
-  if (summary == 0) {
-    return false;
-  }
-  rows.first = lowest_bit(summary);
-  rows.last = highest_bit(summary) + 1;
-  std::copy(chunk.live.words + rows.first, chunk.live.words + rows.last, rows.words + rows.first);
-  if (takes_whole(chunk)) {
-    return true;
+  rows.summary = summary;
+  for_each_word(summary, [&, live = chunk.live.words](std::size_t word) { rows.words[word] = live[word]; });
+  if (summary == 0 || takes_whole(chunk)) {
+    return;
   }
 
   const bool drop_disabled = chunk.may_have_disabled && !filter_.include_disabled;
@@ -96,18 +87,18 @@ bool Match::select(const Chunk& chunk, Selection& rows) const noexcept {
   for (const Filter::Components& choices : filter_.choices) {
     keep_choices(chunk, choices, rows);
   }
-  return true;
 }
 
 void Match::keep_choices(const Chunk& chunk, const Filter::Components& choices,
                          Selection& rows) const noexcept {
   Word offered[max_chunk_words];
-  std::fill(offered + rows.first, offered + rows.last, Word{0});
+  for_each_word(rows.summary, [&](std::size_t word) { offered[word] = 0; });
   for (const Component* component : choices) {
-    const Column* column = component->columns.find(chunk.id);
-    for (std::uint32_t word = rows.first; column != nullptr && word < rows.last; ++word) {
-      const Word present = column->in_table() ? full_word : column->present.words[word];
-      offered[word] |= filter_.include_disabled ? present : present & ~column->disabled.words[word];
+    if (const Column* column = component->columns.find(chunk.id)) {
+      for_each_word(rows.summary, [&](std::size_t word) {
+        const Word present = column->in_table() ? full_word : column->present.words[word];
+        offered[word] |= filter_.include_disabled ? present : present & ~column->disabled.words[word];
+      });
     }
   }
   keep(rows, offered);
@@ -120,11 +111,12 @@ std::size_t Match::count() {
     for (const Chunk* chunk : archetype->chunks()) {
       if (takes_whole(*chunk)) {
         total += chunk->size;
-      } else if (select(*chunk, rows)) {
-        for (std::uint32_t word = rows.first; word < rows.last; ++word) {
-          total += static_cast<std::size_t>(std::popcount(rows.words[word]));
-        }
+        continue;
       }
+      select(*chunk, rows);
+      for_each_word(rows.summary, [&](std::size_t word) {
+        total += static_cast<std::size_t>(std::popcount(rows.words[word]));
+      });
     }
   }
   return total;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/memory.hpp"
+#include "query/selection.hpp"
 #include "storage/store.hpp"
 
 #include <muster/query/cursor.hpp>
@@ -58,15 +59,16 @@ public:
     return tables_decide_ && (!chunk.may_have_disabled || filter_.include_disabled);
   }
 
-  /// The matching rows of a chunk in archetypes(). False promises that there are none.
-  bool select(const Chunk& chunk, Selection& rows) const noexcept;
+  /// The matching rows of a chunk in archetypes().
+  void select(const Chunk& chunk, Selection& rows) const noexcept;
 
   /// Calls `visit(Chunk&, const Selection&)` for each chunk that may have a match.
   template <class Visit> void for_each_selection(Visit visit) {
     Selection rows;
     for (std::size_t at = 0; at < archetypes().size(); ++at) {
       for (Chunk* chunk : archetypes_[at]->chunks()) {
-        if (select(*chunk, rows)) {
+        select(*chunk, rows);
+        if (rows.summary != 0) {
           visit(*chunk, rows);
         }
       }
@@ -76,11 +78,9 @@ public:
   /// Calls `visit(Entity)` for each match, in row order.
   template <class Visit> void for_each_entity(Visit visit) {
     for_each_selection([&](const Chunk& chunk, const Selection& rows) {
-      for (std::uint32_t word = rows.first; word < rows.last; ++word) {
-        for (Word bits = rows.words[word]; bits != 0; bits &= bits - 1) {
-          visit(chunk.entities[(word * word_bits) + lowest_bit(bits)]);
-        }
-      }
+      for_each_word(rows.summary, [&](std::size_t word) {
+        for_each_row(word, rows.words[word], [&](std::uint32_t row) { visit(chunk.entities[row]); });
+      });
     });
   }
 

@@ -26,18 +26,58 @@ void make_canonical(Filter& filter) {
 
 } // namespace
 
-const QueryPlan& Plans::add_plan(const QueryKey& key) {
-  auto plan = Box<QueryPlan>::make(memory_, memory_);
+void QueryPlan::list_chunks() {
+  chunks_.clear();
+  columns_.clear();
+  const Filter& filter = match->filter();
+  for (const Archetype* archetype : match->archetypes()) {
+    for (const Chunk* chunk : archetype->chunks()) {
+      const auto has_column = [&](const Component* component) {
+        return component->columns.find(chunk->id) != nullptr;
+      };
+      if (!std::ranges::all_of(filter.required, has_column)) {
+        continue;
+      }
+      chunks_.push_back(chunk);
+      for (const DataTerm& term : data) {
+        TermColumn& bound = columns_.emplace_back();
+        if (const Column* column = term.component->columns.find(chunk->id)) {
+          bound = {column->cells, column->present.words,
+                   filter.include_disabled ? nullptr : &column->disabled};
+        }
+      }
+    }
+  }
+  layout_version_ = store_->layout_version();
+}
+
+void QueryPlan::trim() noexcept {
+  if (layout_version_ != store_->layout_version()) {
+    chunks_.clear();
+    columns_.clear();
+    release_if_empty(chunks_);
+    release_if_empty(columns_);
+  }
+}
+
+void Plans::trim() noexcept {
+  for (const Box<QueryPlan>& plan : plans_) {
+    plan->trim();
+  }
+}
+
+QueryPlan& Plans::add_plan(const QueryKey& key) {
+  Vector<QueryPlan::DataTerm> data(&memory_);
   Filter filter(memory_);
   for (const TermKey& term : key.terms) {
     Component* component = term.type != nullptr ? &store_.component(*term.type) : nullptr;
     switch (term.role) {
     case Role::data:
-      plan->data.push_back({component, false});
+      data.push_back({component, false, component->in_table() && !component->info.tag ? component->info.size : 0});
       filter.required.push_back(component);
       break;
     case Role::optional:
-      plan->data.push_back({component, true});
+      data.push_back({component, true, 0});
       break;
     case Role::with:
       filter.required.push_back(component);
@@ -57,7 +97,7 @@ const QueryPlan& Plans::add_plan(const QueryKey& key) {
     }
   }
   make_canonical(filter);
-  plan->match = &match_of(std::move(filter));
+  auto plan = Box<QueryPlan>::make(memory_, store_, match_of(std::move(filter)), std::move(data));
   by_key_.reserve_one();
   QueryPlan& kept = *plans_.emplace_back(std::move(plan));
   by_key_.insert(key, kept);

@@ -10,16 +10,41 @@
 
 namespace muster::detail {
 
-struct QueryPlan {
+/// Lists the chunks of a match with the columns of the data terms side by side, so that a loop
+/// chases no pointers from one chunk to the next.
+class QueryPlan {
+public:
   struct DataTerm {
     Component* component;
     bool optional;
+    std::size_t prefetch_stride; ///< Zero unless every row has bytes in the column.
   };
 
-  explicit QueryPlan(std::pmr::memory_resource& memory) : data(&memory) {}
+  QueryPlan(const Store& store, Match& source, Vector<DataTerm> terms)
+      : match(&source), data(std::move(terms)), chunks_(data.get_allocator()),
+        columns_(data.get_allocator()), store_(&store) {}
 
-  Match* match = nullptr;
+  /// Brings chunks() and columns() up to date.
+  void refresh() {
+    if (layout_version_ != store_->layout_version()) [[unlikely]] {
+      list_chunks();
+    }
+  }
+  [[nodiscard]] std::span<const Chunk* const> chunks() const noexcept { return chunks_; }
+  [[nodiscard]] const TermColumn* columns() const noexcept { return columns_.data(); }
+
+  void trim() noexcept;
+
+  Match* match;
   Vector<DataTerm> data; ///< In the order of the callback's arguments.
+
+private:
+  void list_chunks();
+
+  Vector<const Chunk*> chunks_;
+  Vector<TermColumn> columns_;
+  const Store* store_;
+  std::uint64_t layout_version_ = 0;
 };
 
 /// Resolves each query type once. Plans with equal filters share one Match.
@@ -28,13 +53,16 @@ public:
   Plans(std::pmr::memory_resource& memory, Store& store)
       : memory_(memory), store_(store), by_key_(memory), plans_(&memory), matches_(&memory) {}
 
-  const QueryPlan& plan(const QueryKey& key) {
-    const QueryPlan* known = by_key_.find(key);
+  QueryPlan& plan(const QueryKey& key) {
+    QueryPlan* known = by_key_.find(key);
     return known != nullptr ? *known : add_plan(key);
   }
 
+  /// Gives back the lists that are out of date.
+  void trim() noexcept;
+
 private:
-  const QueryPlan& add_plan(const QueryKey& key);
+  QueryPlan& add_plan(const QueryKey& key);
   Match& match_of(Filter filter);
 
   std::pmr::memory_resource& memory_;

@@ -6,22 +6,24 @@
 namespace muster::detail {
 namespace {
 
-constexpr std::size_t fewest_rows = 16;
+// A rare archetype should cost little, and one of huge rows should still grow in modest steps.
+constexpr std::size_t least_chunk_bytes = std::size_t{4} << 10;
 constexpr std::size_t most_chunk_bytes = std::size_t{4} << 20;
 
-std::uint32_t most_rows_for(std::span<Component* const> components) noexcept {
+std::uint32_t rows_within(std::size_t bytes, std::span<Component* const> components,
+                          std::size_t most) noexcept {
   std::size_t row_bytes = sizeof(Entity);
   for (const Component* component : components) {
     row_bytes += component->info.size;
   }
   return static_cast<std::uint32_t>(
-      std::bit_floor(std::clamp<std::size_t>(most_chunk_bytes / row_bytes, 1, max_chunk_rows)));
+      std::bit_floor(std::clamp<std::size_t>(bytes / row_bytes, 1, most)));
 }
 
 } // namespace
 
 Archetype::Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components)
-    : chunks_(&memory), most_rows_(most_rows_for(components)), open_chunks_(&memory),
+    : chunks_(&memory), fewest_rows_(rows_within(least_chunk_bytes, components, 32)), most_rows_(rows_within(most_chunk_bytes, components, max_chunk_rows)), open_chunks_(&memory),
       components_(components.begin(), components.end(), &memory), edges_(&memory) {}
 
 std::size_t Archetype::position_of(const Component& component) const noexcept {
@@ -37,7 +39,7 @@ bool Archetype::has(const Component& component) const noexcept {
 
 std::uint32_t Archetype::capacity_for(std::size_t rows) const noexcept {
   return static_cast<std::uint32_t>(
-      std::bit_ceil(std::min<std::size_t>(std::max(rows, fewest_rows), most_rows_)));
+      std::bit_ceil(std::clamp<std::size_t>(rows, fewest_rows_, most_rows_)));
 }
 
 void Archetype::reserve_chunk() {

@@ -84,6 +84,7 @@ private:
   std::size_t size_ = 0;
   Chunk* first_open_ = nullptr;
   std::size_t capacity_ = 0;
+  std::uint32_t fewest_rows_;
   std::uint32_t most_rows_;
   Vector<Word> open_chunks_; ///< A bit for each chunk that is not full.
   Vector<Component*> components_;

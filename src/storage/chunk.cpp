@@ -7,8 +7,6 @@
 namespace muster::detail {
 namespace {
 
-constexpr std::size_t cache_line = 64;
-
 // Lays parts out in one block. Without a block it only measures.
 class Carver {
 public:
@@ -50,7 +48,7 @@ Column carve_column(Carver& carver, Component& component, std::uint32_t capacity
   column.disabled.words = carver.take_mask(capacity);
   if (column.stride != 0) {
     column.cells = carver.take<std::byte>(column.stride * capacity,
-                                          std::max(cache_line, component.info.alignment));
+                                          std::max<std::size_t>(cache_line, component.info.alignment));
   }
   return column;
 }
@@ -90,7 +88,9 @@ Carver measure_masked(Component& component, std::uint32_t capacity) noexcept {
 
 Chunk::Chunk(std::pmr::memory_resource& memory, const Plan& plan) noexcept
     : id(plan.id), capacity(plan.capacity), archetype(plan.archetype), masked(&memory),
-      open_words_(low_bits(words_for(plan.capacity))), tag_cells_(plan.tag_cells) {}
+      open_words_(low_bits(words_for(plan.capacity))), shared_(plan.shared) {
+  ++shared_->layout_version;
+}
 
 std::size_t Chunk::bytes_for(std::span<Component* const> components, std::uint32_t capacity) {
   Carver measure;
@@ -122,6 +122,7 @@ Chunk& Chunk::create(std::pmr::memory_resource& memory, const Plan& plan) {
 }
 
 void Chunk::destroy(Chunk& chunk) noexcept {
+  ++chunk.shared_->layout_version;
   for (Column& column : chunk.table) {
     column.component->columns.erase(column);
   }
@@ -138,7 +139,7 @@ void Chunk::destroy(Chunk& chunk) noexcept {
 void Chunk::adopt(Column& column) noexcept {
   column.chunk = id;
   if (column.stride == 0) {
-    column.cells = tag_cells_;
+    column.cells = shared_->tag_cells.data();
   }
   column.component->columns.insert(column);
   plain = plain && column.component->has_plain_cells();
@@ -152,11 +153,13 @@ Column& Chunk::add_masked_column(Component& component) {
   auto* column = carver.take<Column>(1);
   std::construct_at(column, carve_column(carver, component, capacity));
   masked.push_back(column);
+  ++shared_->layout_version;
   adopt(*column);
   return *column;
 }
 
 void Chunk::drop(Column& column) noexcept {
+  ++shared_->layout_version;
   column.component->columns.erase(column);
   const Carver measure = measure_masked(*column.component, capacity);
   memory().deallocate(&column, measure.size, measure.alignment);

@@ -6,6 +6,8 @@
 #include <muster/base/mask.hpp>
 #include <muster/storage/component.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -18,12 +20,18 @@ class Archetype;
 /// one allocation, which never moves. A chunk owns bytes only: values are made and ended in rows.hpp.
 class Chunk {
 public:
+  /// What the chunks of one world have in common.
+  struct Shared {
+    /// Changes whenever a chunk or column is made or freed.
+    std::uint64_t layout_version = 1;
+    std::array<std::byte, max_chunk_rows> tag_cells{}; ///< Stands in for the cells of every tag.
+  };
   struct Plan {
     Archetype* archetype;
     std::span<Component* const> components;
     std::uint32_t id;
     std::uint32_t capacity;
-    std::byte* tag_cells; ///< Stands in for the cells of every tag.
+    Shared* shared;
   };
 
   static Chunk& create(std::pmr::memory_resource& memory, const Plan& plan);
@@ -35,18 +43,15 @@ public:
   Chunk& operator=(const Chunk&) = delete;
 
   [[nodiscard]] bool full() const noexcept { return size == capacity; }
-  /// The lowest free row of a chunk that is not full.
-  [[nodiscard]] std::uint32_t first_free() const noexcept {
-    const std::uint32_t word = lowest_bit(open_words_);
-    return (word * word_bits) + lowest_bit(~live.words[word]);
-  }
+  /// The lowest free row, or `capacity`.
+  [[nodiscard]] std::uint32_t first_free() const noexcept { return first_free_; }
   /// The highest live row of a chunk that is not empty.
   [[nodiscard]] std::uint32_t last_live() const noexcept {
     const std::uint32_t word = highest_bit(live.summary);
     return (word * word_bits) + highest_bit(live.words[word]);
   }
   /// Whether the live rows are exactly the first `size`.
-  [[nodiscard]] bool packed() const noexcept { return full() || first_free() == size; }
+  [[nodiscard]] bool packed() const noexcept { return first_free_ == size; }
 
   /// Marks free rows of one word as live.
   void occupy(std::uint32_t word, Word rows, std::uint32_t count) noexcept {
@@ -55,12 +60,19 @@ public:
     live.summary |= bit_of(word);
     open_words_ &= ~(Word{now == full_word} << word);
     size += count;
+    if (open_words_ != 0) [[likely]] {
+      const std::uint32_t open = lowest_bit(open_words_);
+      first_free_ = (open * word_bits) + lowest_bit(~live.words[open]);
+    } else {
+      first_free_ = capacity;
+    }
   }
   /// Marks a row as free, and clears its bit in every mask.
   void vacate(std::uint32_t row) noexcept {
     live.reset(row);
     open_words_ |= bit_of(row / word_bits);
     --size;
+    first_free_ = std::min(first_free_, row);
     for (Column* column : masked) {
       column->present.reset(row);
     }
@@ -81,8 +93,13 @@ public:
   [[nodiscard]] std::size_t used_bytes() const noexcept;
   [[nodiscard]] std::size_t reserved_bytes() const noexcept;
 
-  std::uint32_t id;
+private:
+  // What a loop reads comes first, in one cache line.
+  std::uint32_t first_free_ = 0;
+
+public:
   std::uint32_t size = 0;
+  std::uint32_t id;
   std::uint32_t capacity;
   std::uint32_t position = 0;     ///< Among the chunks of its archetype.
   bool may_have_disabled = false; ///< Set before any `disabled` mask of the chunk gets a bit.
@@ -107,7 +124,7 @@ private:
   }
 
   Word open_words_; ///< The words of `live` that are not full.
-  std::byte* tag_cells_;
+  Shared* shared_;
   std::size_t bytes_ = 0;
   std::size_t alignment_ = 0;
 };

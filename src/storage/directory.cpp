@@ -2,9 +2,13 @@
 
 namespace muster::detail {
 
+Component* Directory::known(const ComponentInfo& type) const noexcept {
+  return components_.find(type);
+}
+
 Component* Directory::find(const ComponentInfo& type) const {
-  Component* component = components.find(type);
-  return component != nullptr ? component : components.find_twin(type);
+  Component* component = known(type);
+  return component != nullptr ? component : components_.find_twin(type);
 }
 
 void* Directory::find(const ComponentInfo& type, Entity entity) const {
@@ -12,20 +16,19 @@ void* Directory::find(const ComponentInfo& type, Entity entity) const {
   return component != nullptr ? find(*component, entity) : nullptr;
 }
 
-void* Directory::find(const Component& component, Entity entity) const noexcept {
-  const Location location = entities.locate(entity);
-  const Column* column = component.columns.find(location.chunk());
-  if (column == nullptr || !column->holds(location.row())) {
-    return nullptr;
-  }
-  return component.value_in(*column, location.row());
-}
-
 bool Directory::is_enabled(const ComponentInfo& type, Entity entity) const {
   const Component* component = find(type);
   const Location location = entities.locate(entity);
   const Column* column = component != nullptr ? component->columns.find(location.chunk()) : nullptr;
   return column != nullptr && column->holds(location.row()) && !column->is_disabled(location.row());
+}
+
+void Directory::add(const ComponentInfo& type, Component& component) {
+  components_.insert(type, component);
+  Shortcut& shortcut = shortcuts_[type.hash % shortcut_count];
+  if (shortcut.type == nullptr) {
+    shortcut = {&type, &component};
+  }
 }
 
 } // namespace muster::detail

@@ -37,7 +37,7 @@ Entity EntityIndex::issue_new_slot() {
   if (slot_count_ == capacity_ || slot_count_ == limits_->entities) {
     reserve(1);
   }
-  slots_[slot_count_] = first_generation;
+  slots_[slot_count_] = first_generation | slot_count_;
   ++live_count_;
   return Entity::from_bits(first_generation | slot_count_++);
 }
@@ -55,9 +55,9 @@ void EntityIndex::issue_placed(std::span<Entity> out, std::uint32_t chunk,
       index = slot_count++;
     } else {
       generation = slots[index] & generation_bits;
-      next_free = static_cast<std::uint32_t>(slots[index]) & no_slot;
+      next_free = (static_cast<std::uint32_t>(slots[index]) ^ index) & no_slot;
     }
-    slots[index] = generation | location++;
+    slots[index] = generation | (index ^ location++);
     entity = Entity::from_bits(generation | index);
   }
   first_free_ = next_free;

@@ -40,7 +40,7 @@ std::uint32_t free_run(const Chunk& chunk, std::uint32_t first, std::size_t most
 }
 
 // Calls `visit(word, bits, count)` for each word that a run of rows touches.
-template <class Visit> void for_each_word(std::uint32_t first, std::uint32_t count, Visit visit) {
+template <class Visit> void for_each_word_of_run(std::uint32_t first, std::uint32_t count, Visit visit) {
   while (count > 0) {
     const std::uint32_t piece = std::min(count, word_bits - (first % word_bits));
     visit(first / word_bits, low_bits(piece) << (first % word_bits), piece);
@@ -79,7 +79,7 @@ void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::
     const std::span<Entity> run = out.subspan(made, count);
     store.entities().issue_placed(run, chunk.id, row.index);
     std::ranges::copy(run, chunk.entities + row.index);
-    for_each_word(row.index, count, [&](std::uint32_t word, Word bits, std::uint32_t rows) {
+    for_each_word_of_run(row.index, count, [&](std::uint32_t word, Word bits, std::uint32_t rows) {
       for (const Bundle::Part& part : bundle.parts) {
         if (!part.in_table) {
           Mask& present = column_for(chunk, part).present;

@@ -20,8 +20,8 @@ Store::~Store() {
 }
 
 Component& Store::add_component(const ComponentInfo& type) {
-  Component* component = directory_.components.find_twin(type);
-  directory_.components.reserve_one();
+  Component* component = directory_.find(type);
+  directory_.reserve_one();
   if (component == nullptr) {
     if (components_.size() >= directory_.limits.component_types) {
       fail_limit({"use", type.name}, directory_.limits.component_types, "component types");
@@ -29,7 +29,7 @@ Component& Store::add_component(const ComponentInfo& type) {
     const auto id = static_cast<std::uint32_t>(components_.size());
     component = components_.emplace_back(Box<Component>::make(memory_, memory_, type, id)).get();
   }
-  directory_.components.insert(type, *component);
+  directory_.add(type, *component);
   return *component;
 }
 
@@ -107,7 +107,7 @@ Chunk& Store::add_chunk(Archetype& archetype, std::uint32_t capacity) {
   }
   archetype.reserve_chunk();
   Chunk& chunk = Chunk::create(memory_, {&archetype, archetype.components(), free_chunk_ids_.back(),
-                                         capacity, tag_cells_.data()});
+                                         capacity, &shared_});
   free_chunk_ids_.pop_back();
   chunks_[chunk.id] = &chunk;
   archetype.append(chunk);

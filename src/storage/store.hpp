@@ -6,7 +6,6 @@
 #include <muster/base/box.hpp>
 #include <muster/storage/directory.hpp>
 
-#include <array>
 #include <span>
 #include <unordered_map>
 
@@ -40,7 +39,7 @@ public:
 
   /// Errors: limit, type_conflict.
   Component& component(const ComponentInfo& type) {
-    Component* known = directory_.components.find(type);
+    Component* known = directory_.known(type);
     return known != nullptr ? *known : add_component(type);
   }
   const Bundle& bundle(const BundleKey& key) {
@@ -57,6 +56,8 @@ public:
   [[nodiscard]] std::span<const Box<Component>> components() const noexcept { return components_; }
   /// Oldest first, and only ever appended to.
   [[nodiscard]] const Vector<Archetype*>& archetypes() const noexcept { return archetypes_; }
+
+  [[nodiscard]] std::uint64_t layout_version() const noexcept { return shared_.layout_version; }
 
   /// The row of a placed entity.
   [[nodiscard]] Row row_at(Location location) const noexcept {
@@ -125,7 +126,7 @@ private:
   Vector<Box<Bundle>> bundles_;
   Vector<Archetype*> archetypes_;
   std::pmr::unordered_map<Signature, Box<Archetype>, SignatureHash, SignatureEqual> by_signature_;
-  std::array<std::byte, max_chunk_rows> tag_cells_{};
+  Chunk::Shared shared_;
 };
 
 } // namespace muster::detail

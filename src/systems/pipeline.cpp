@@ -144,7 +144,7 @@ void Pipeline::end() noexcept {
     return;
   }
   detail::WorldState& world = detail::state_of(*world_);
-  const detail::Scope scope(world, "~Pipeline");
+  const detail::Scope scope(world);
   state_->finalize(world.timing.parked);
   std::erase_if(world.attachments, [&](const auto& box) { return box.get() == state_; });
 }

@@ -2,8 +2,6 @@
 
 #include "storage/rows.hpp"
 
-#include <array>
-
 namespace muster::detail {
 namespace {
 
@@ -162,7 +160,31 @@ void make_entity(WorldState& state, const Command& command, Location location) {
   }
 }
 
-void change(WorldState& state, const Command& command, Location location) {
+// The commonest queued edits, where they are a bit flip and a copy.
+bool flip_bit(const Command& command, Location location) {
+  const Component* component = command.component;
+  if (component == nullptr || component->observers != 0 || component->in_table() ||
+      !component->has_plain_cells()) {
+    return false;
+  }
+  Column* column = component->columns.find(location.chunk());
+  if (column == nullptr || command.edit == Edit::enable || command.edit == Edit::disable) {
+    return false;
+  }
+  const std::uint32_t row = location.row();
+  if (command.edit == Edit::remove) {
+    column->forget(row);
+  } else if (command.edit == Edit::set) {
+    command.values->assign_to(column->cell(row));
+    column->present.set(row);
+  } else if (!column->present.test(row)) {
+    command.values->construct_at(column->cell(row));
+    column->present.set(row);
+  }
+  return true;
+}
+
+MUSTER_NOINLINE void change(WorldState& state, const Command& command, Location location) {
   const Entity entity = command.entity;
   if (command.makes_entity()) {
     make_entity(state, command, location);
@@ -193,15 +215,9 @@ void apply(WorldState& state, const Command& command) {
     }
   });
   const Location location = state.directory.entities.locate(command.entity);
-  if (location.alive()) {
+  if (location.alive() && !flip_bit(command, location)) {
     change(state, command, location);
   }
-}
-
-const char* name_of(Edit edit) noexcept {
-  constexpr std::array names{"spawn", "clone",  "destroy", "add",
-                             "set",   "remove", "enable",  "enable"};
-  return names[static_cast<std::size_t>(edit)];
 }
 
 } // namespace muster::detail

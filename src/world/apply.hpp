@@ -15,7 +15,4 @@ void apply(WorldState& state, const Command& command);
 /// For a command that has a match. An entity on which it fails is skipped.
 void apply_to_matches(WorldState& state, const Command& command);
 
-/// The name of the public call, for error messages.
-const char* name_of(Edit edit) noexcept;
-
 } // namespace muster::detail

@@ -7,16 +7,13 @@ namespace {
 
 // Sets each selected word of `mask` to `combine(old word, selected rows, word number)`.
 template <class Combine> void edit_words(Mask& mask, const Selection& rows, Combine combine) {
-  const std::uint32_t first = rows.first;
-  const std::uint32_t last = rows.last;
   Word* const words = mask.words;
-  Word summary = 0;
-  for (std::uint32_t word = last; word-- > first;) {
-    const Word now = combine(words[word], rows.words[word], word);
-    words[word] = now;
-    summary = (summary << 1) | Word{now != 0};
-  }
-  mask.summary = (mask.summary & ~(low_bits(last - first) << first)) | (summary << first);
+  Word filled = 0;
+  for_each_word(rows.summary, [&](std::size_t word) {
+    words[word] = combine(words[word], rows.words[word], word);
+    filled |= Word{words[word] != 0} << word;
+  });
+  mask.summary = (mask.summary & ~rows.summary) | filled;
 }
 
 void clear_words(Mask& mask, const Selection& rows) {
@@ -26,7 +23,9 @@ void clear_words(Mask& mask, const Selection& rows) {
 }
 
 void put_words(Chunk& chunk, const Selection& rows, const Command& command) {
-  if (std::all_of(rows.words + rows.first, rows.words + rows.last, std::logical_not())) {
+  Word any = 0;
+  for_each_word(rows.summary, [&](std::size_t word) { any |= rows.words[word]; });
+  if (any == 0) {
     return;
   }
   Column& column = chunk.masked_column(*command.component);
@@ -34,14 +33,13 @@ void put_words(Chunk& chunk, const Selection& rows, const Command& command) {
     edit_words(column.present, rows, [](Word old, Word selected, auto) { return old | selected; });
     return;
   }
-  for (std::uint32_t word = rows.first; word < rows.last; ++word) {
+  for_each_word(rows.summary, [&](std::size_t word) {
     const Word kept = command.edit == Edit::add ? column.present.words[word] : 0;
-    for (Word bits = rows.words[word] & ~kept; bits != 0; bits &= bits - 1) {
-      const std::uint32_t row = (word * word_bits) + lowest_bit(bits);
+    for_each_row(word, rows.words[word] & ~kept, [&](std::uint32_t row) {
       command.values->construct_at(column.cell(row));
       column.present.set(row);
-    }
-  }
+    });
+  });
 }
 
 void edit_chunk(Chunk& chunk, const Selection& rows, const Command& command) {
@@ -55,7 +53,7 @@ void edit_chunk(Chunk& chunk, const Selection& rows, const Command& command) {
   }
   if (command.edit == Edit::disable) {
     chunk.may_have_disabled = true;
-    edit_words(column->disabled, rows, [&](Word old, Word selected, std::uint32_t word) {
+    edit_words(column->disabled, rows, [&](Word old, Word selected, std::size_t word) {
       return old | (column->in_table() ? selected : selected & column->present.words[word]);
     });
     return;

@@ -9,7 +9,7 @@ namespace muster::detail {
 
 /// One structural call, whether it is made at once or queued.
 struct Command {
-  Edit edit;
+  Edit edit{};
   /// More of the same call follows, and hooks wait for it.
   bool continued = false;
   /// `values` are the queue's, and end with the command.

@@ -13,13 +13,16 @@ public:
   [[nodiscard]] bool empty() const noexcept { return commands_.empty(); }
   [[nodiscard]] std::size_t size() const noexcept { return commands_.size(); }
 
-  /// Copies or moves the command's values into the queue.
-  void push(const Command& command) {
-    if (command.edit == Edit::spawn || command.edit == Edit::set) {
-      push_with_values(command);
-    } else {
-      commands_.push_back(command);
+  /// Copies or moves the command's values into the queue. Inline and by value, so that the command
+  /// goes from registers to its place: read back from the stack, it stalls on its narrow fields.
+  MUSTER_INLINE void push(Command command) {
+    if (command.edit == Edit::set && command.component->info.plain && command.match == nullptr) {
+      command.values = keep_plain(command.component->info, command.values->from);
+    } else if (command.edit == Edit::set || command.edit == Edit::spawn) {
+      push_with_values(Command(command));
+      return;
     }
+    commands_.emplace_back() = command;
   }
 
   /// Passes each command to `handle` and then ends its values. Nothing may be pushed meanwhile.
@@ -27,7 +30,7 @@ public:
     for (const Command& command : commands_) {
       handle(command);
       if (command.owns_values) {
-        destroy_values(command, value_count(command));
+        destroy_values(command, {command.values, value_count(command)});
       }
     }
     commands_.clear();
@@ -41,8 +44,9 @@ private:
   static std::size_t value_count(const Command& command) noexcept {
     return command.bundle != nullptr ? command.bundle->parts.size() : 1;
   }
-  static void destroy_values(const Command& command, std::size_t count) noexcept;
-  void push_with_values(Command command);
+  static void destroy_values(const Command& command, std::span<const Value> values) noexcept;
+  void push_with_values(const Command& command);
+  const Value* keep_plain(const ComponentInfo& type, const void* value);
 
   Vector<Command> commands_;
   Arena values_;

@@ -57,10 +57,9 @@ void Subscription::cancel() const noexcept {
     return;
   }
   // The hook is ended when the outermost scope is, which may be this one. It may own this handle.
-  ++core.depth;
+  const detail::Scope scope(core);
   detail::state_of(core).hooks.cancel(id_);
   core.unsettled = true;
-  detail::abandon_scope(core);
 }
 
 } // namespace muster

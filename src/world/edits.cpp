@@ -7,19 +7,25 @@
 namespace muster::detail {
 namespace {
 
+// The name of the public call, for error messages.
+const char* name_of(Edit edit) noexcept {
+  constexpr std::array names{"spawn", "clone", "destroy", "add", "set", "remove", "enable", "enable"};
+  return names[static_cast<std::size_t>(edit)];
+}
+
 void apply_now(WorldState& state, const Command& command) {
-  Scope scope(state, name_of(command.edit));
+  Scope scope(state);
   apply(state, command);
   scope.close();
 }
 
-void submit(WorldState& state, Route route, const Command& command) {
+MUSTER_INLINE void submit(WorldState& state, Route route, Command command) {
   if (CommandQueue* queue = queue_for(state, route)) {
     enqueue(state, *queue, command);
     return;
   }
   if (state.directory.entities.locate(command.entity).alive()) {
-    apply_now(state, command);
+    apply_now(state, Command(command));
   } else if (command.edit != Edit::destroy) {
     const std::string_view type = command.component != nullptr ? command.component->info.name : "";
     fail_dead({name_of(command.edit), type, command.entity});
@@ -27,13 +33,13 @@ void submit(WorldState& state, Route route, const Command& command) {
 }
 
 // Issues the handle of a spawn or clone, and carries it out or queues it.
-Entity submit_new(WorldState& state, CommandQueue* queue, Command command) {
+MUSTER_INLINE Entity submit_new(WorldState& state, CommandQueue* queue, Command command) {
   command.entity = state.directory.entities.issue();
   if (queue == nullptr) {
-    apply_now(state, command);
+    apply_now(state, Command(command));
     return command.entity;
   }
-  OnExit undo([&] { state.directory.entities.release(command.entity); });
+  OnExit undo([&state, entity = command.entity] { state.directory.entities.release(entity); });
   enqueue(state, *queue, command);
   undo.dismiss();
   return command.entity;
@@ -115,10 +121,10 @@ void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& 
 
 // A batch is queued even when it acts at once. The queue then holds a copy of the value, which
 // may be one that the batch overwrites or moves.
-void edit_matches(Route route, Edit edit, const QueryPlan* plan, const ComponentInfo* type,
+void edit_matches(Route route, Edit edit, QueryPlan* plan, const ComponentInfo* type,
                   const Value* value) {
   WorldState& state = state_of(*route.core);
-  Scope scope(state, name_of(edit));
+  Scope scope(state);
   Component* component = type != nullptr ? &state.store.component(*type) : nullptr;
   enqueue(state, *queue_for(state, route),
           {.edit = edit, .component = component, .values = value, .match = plan->match});

@@ -4,15 +4,15 @@
 
 namespace muster::detail {
 
-const QueryPlan& plan_query(WorldCore& core, const QueryKey& key) {
+QueryPlan& plan_query(WorldCore& core, const QueryKey& key) {
   return state_of(core, "query").plans.plan(key);
 }
 
-bool query_contains(const QueryPlan& plan, Entity entity) noexcept {
+bool query_contains(QueryPlan& plan, Entity entity) noexcept {
   return plan.match->contains(entity);
 }
 
-std::vector<Entity> query_entities(WorldCore& core, const QueryPlan* plan) {
+std::vector<Entity> query_entities(WorldCore& core, QueryPlan* plan) {
   if (core.disposed) {
     fail_disposed("entities");
   }
@@ -45,7 +45,7 @@ Scratch::~Scratch() { state_of(*core_).scratch.rewind({block_, offset_}); }
 
 std::pmr::memory_resource& Scratch::memory() const noexcept { return state_of(*core_).scratch; }
 
-FlexibleLoop::FlexibleLoop(WorldCore& core, const QueryPlan& plan) noexcept
+FlexibleLoop::FlexibleLoop(WorldCore& core, QueryPlan& plan) noexcept
     : core_(&core), plan_(&plan), first_note_(state_of(core).withdrawals.begin_loop()) {}
 
 FlexibleLoop::~FlexibleLoop() { state_of(*core_).withdrawals.end_loop(); }

@@ -15,8 +15,12 @@ inline CommandQueue* queue_for(WorldState& state, Route route) noexcept {
   return state.depth != 0 ? &state.timing.queues[state.timing.filling] : nullptr;
 }
 
-inline void enqueue(WorldState& state, CommandQueue& queue, const Command& command) {
-  state.withdrawals.note(command, [&] { queue.push(command); });
+MUSTER_INLINE void enqueue(WorldState& state, CommandQueue& queue, Command command) {
+  if (state.withdrawals.wanted()) [[unlikely]] {
+    state.withdrawals.note_and_push(Command(command), queue);
+  } else {
+    queue.push(command);
+  }
   state.unsettled = true;
 }
 

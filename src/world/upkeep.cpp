@@ -11,7 +11,7 @@ namespace {
 // Runs a step that may call the user's code, and applies what that queued.
 template <class Step> void run_step(WorldState& state, FirstError& error, Step step) noexcept {
   error.attempt([&] {
-    Scope scope(state, "flush");
+    Scope scope(state);
     step();
     scope.close();
   });
@@ -33,6 +33,7 @@ void trim_working_memory(WorldState& state) {
   for (const Box<Attachment>& attachment : state.attachments) {
     attachment->trim();
   }
+  state.plans.trim();
   state.hooks.trim();
   state.withdrawals.trim();
   state.scratch.release();

@@ -1,5 +1,7 @@
 #include "world/withdrawals.hpp"
 
+#include "base/unwind.hpp"
+
 namespace muster::detail {
 
 void Withdrawals::end_loop() noexcept {
@@ -12,6 +14,13 @@ void Withdrawals::truncate(std::size_t count) noexcept {
   for (; notes_.size() > count; notes_.pop_back()) {
     newest_[notes_.back().slot] = notes_.back().earlier;
   }
+}
+
+void Withdrawals::note_and_push(const Command& command, CommandQueue& queue) {
+  OnExit undo([this, before = notes_.size()] { truncate(before); });
+  note(command);
+  queue.push(command);
+  undo.dismiss();
 }
 
 void Withdrawals::note(const Command& command) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "base/unwind.hpp"
-#include "world/command.hpp"
+#include "world/command_queue.hpp"
 
 namespace muster::detail {
 
@@ -18,18 +17,9 @@ public:
   }
   void end_loop() noexcept;
 
-  /// Runs `push`, and notes the command if a loop needs it. If either fails, neither has happened.
-  template <class Push> void note(const Command& command, Push push) {
-    if (loops_ == 0) [[likely]] {
-      push();
-      return;
-    }
-    const std::size_t before = notes_.size();
-    OnExit undo([&] { truncate(before); });
-    note(command);
-    push();
-    undo.dismiss();
-  }
+  [[nodiscard]] bool wanted() const noexcept { return loops_ != 0; }
+  /// Notes a command and queues it. If either fails, neither has happened.
+  void note_and_push(const Command& command, CommandQueue& queue);
 
   /// Whether the notes from `first_note` on end the match of an entity that matches now.
   [[nodiscard]] bool withdrawn(const Match& match, Entity entity,

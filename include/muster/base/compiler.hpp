@@ -6,11 +6,13 @@
 #define MUSTER_INLINE [[gnu::always_inline]] inline
 #define MUSTER_NOINLINE [[gnu::noinline]]
 #define MUSTER_COLD [[gnu::cold]]
+#define MUSTER_PURE [[gnu::pure]]
 #define MUSTER_SIGNATURE __PRETTY_FUNCTION__
 #else
 #define MUSTER_INLINE inline
 #define MUSTER_NOINLINE
 #define MUSTER_COLD
+#define MUSTER_PURE
 #define MUSTER_SIGNATURE __FUNCSIG__
 #endif
 
@@ -51,6 +53,24 @@
 #endif
 
 namespace muster::detail {
+
+inline constexpr unsigned cache_line = 64;
+
+MUSTER_INLINE void prefetch([[maybe_unused]] const void* address) noexcept {
+#if defined(__GNUC__)
+  __builtin_prefetch(address);
+#endif
+}
+
+/// Lets the compiler drop the caller's test for null.
+template <class T> MUSTER_INLINE T* assume_not_null(T* pointer) noexcept {
+#if defined(__GNUC__)
+  if (pointer == nullptr) {
+    __builtin_unreachable();
+  }
+#endif
+  return pointer;
+}
 
 /// Whether this processor runs code marked MUSTER_WIDE_LOOP.
 inline bool processor_runs_wide_loops() noexcept {

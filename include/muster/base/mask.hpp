@@ -51,7 +51,7 @@ struct Mask {
     const std::uint32_t index = row / word_bits;
     const Word word = words[index] & ~bit_of(row);
     words[index] = word;
-    if (word == 0) {
+    if (word == 0) [[unlikely]] {
       summary &= ~bit_of(index);
     }
   }

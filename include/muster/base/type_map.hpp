@@ -22,7 +22,8 @@ public:
   void reserve_one();
 
 protected:
-  MUSTER_INLINE void* find(const TypeKey& key, std::uint64_t hash) const noexcept {
+  [[nodiscard]] void* find(const TypeKey& key) const noexcept {
+    std::uint64_t hash = key.hash;
     const Entry* entry = &entries_[hash & mask_];
     while (entry->key != &key && entry->key != nullptr) [[unlikely]] {
       entry = &entries_[++hash & mask_];
@@ -52,11 +53,9 @@ template <class Value> class TypeMap : public ErasedTypeMap {
 public:
   using ErasedTypeMap::ErasedTypeMap;
 
-  /// `hash` is key.hash, from a caller that knows it at compile time.
-  MUSTER_INLINE Value* find(const TypeKey& key, std::uint64_t hash) const noexcept {
-    return static_cast<Value*>(ErasedTypeMap::find(key, hash));
+  [[nodiscard]] Value* find(const TypeKey& key) const noexcept {
+    return static_cast<Value*>(ErasedTypeMap::find(key));
   }
-  [[nodiscard]] Value* find(const TypeKey& key) const noexcept { return find(key, key.hash); }
 
   /// The entry that another module made for the same type. Only for maps whose keys are all
   /// TypeIds. Error: type_conflict.

@@ -17,8 +17,8 @@ template <class... Ds> class ChunkView<TypeList<Ds...>> {
   using Allowed = Grants<TypeList<Ds...>>;
 
 public:
-  ChunkView(const RunCursor& run, const TermColumn* columns) noexcept
-      : entities_(run.entities), columns_(columns), begin_(run.begin), size_(run.end - run.begin) {}
+  explicit ChunkView(const RunCursor& run) noexcept
+      : entities_(run.entities), columns_(run.columns), begin_(run.begin), size_(run.end - run.begin) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::span<const Entity> entities() const noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/compiler.hpp>
 #include <muster/base/entity.hpp>
 #include <muster/base/mask.hpp>
 
@@ -8,15 +9,15 @@
 
 namespace muster::detail {
 
-/// A query type resolved for one world: its match, and the components of its data terms.
-struct QueryPlan;
+/// A query type resolved for one world: its match, and the columns of its data terms.
+class QueryPlan;
 class Chunk;
 
-/// The column of one data term in the current chunk.
+/// The column of one data term in one chunk.
 struct TermColumn {
-  std::byte* cells;     ///< Null if an optional term has no value here.
-  const Word* present;  ///< Null in a table.
-  const Word* disabled; ///< Null if no value here counts as disabled.
+  std::byte* cells = nullptr;     ///< Null if an optional term has no value here.
+  const Word* present = nullptr;  ///< Null in a table.
+  const Mask* disabled = nullptr; ///< Null if the query includes disabled values.
 };
 
 /// Every row in [begin, end), then the rows `end + i` for each bit i of `bits`.
@@ -26,53 +27,55 @@ struct Segment {
   Word bits;
 };
 
-/// Some rows of a chunk. Words outside [first, last) are not written, and count as zero.
+/// Some rows of a chunk. Only the words that `summary` names are written; the rest count as zero.
 struct Selection {
-  std::uint32_t first;
-  std::uint32_t last;
+  Word summary;
   Word words[max_chunk_words];
 };
 
-/// Steps through the chunks of the archetypes that a query matches.
+/// Steps through the chunks that a plan lists. They cannot change while a loop is open.
 struct ChunkWalk {
-  const QueryPlan* plan = nullptr;
-  std::size_t archetype = 0;
-  std::size_t chunk = 0;
+  explicit ChunkWalk(QueryPlan& source);
+
+  const QueryPlan* plan;
+  const Chunk* const* next_chunk;
+  const Chunk* const* last_chunk;
+  const TermColumn* next_columns;
+
+  const Entity* entities = nullptr;    ///< Of the current chunk.
+  const TermColumn* columns = nullptr; ///< Of the current chunk, one for each data term.
 };
 
 /// Gives the matching rows chunk by chunk, in the form that row loops want. The members are plain
 /// arrays, so that a debug build calls nothing to read them.
-struct Cursor {
-  explicit Cursor(const QueryPlan* plan) noexcept : walk{plan} {}
+struct Cursor : ChunkWalk {
+  using ChunkWalk::ChunkWalk;
 
-  /// Moves to the next chunk that has a match, and fills a column for each data term.
-  bool next(TermColumn* columns);
+  /// Moves to the next chunk that has a match.
+  MUSTER_INLINE bool next() noexcept { return next_chunk != last_chunk && advance(); }
+  bool advance() noexcept;
 
-  ChunkWalk walk;
-  const Entity* entities = nullptr;
   std::uint32_t segment_count = 0;
   Segment segments[max_chunk_words];
 };
 
 /// Gives the matching rows as runs that are contiguous, and alike in their optional terms.
-class RunCursor {
+class RunCursor : public ChunkWalk {
 public:
-  explicit RunCursor(const QueryPlan* plan) noexcept : walk_{plan} {}
+  explicit RunCursor(QueryPlan& source) : ChunkWalk(source) { rows_.summary = 0; }
 
-  bool next(TermColumn* columns);
+  bool next() noexcept;
 
-  const Entity* entities = nullptr;
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
 
 private:
-  bool next_run_in_chunk(const TermColumn* columns) noexcept;
+  bool next_run_in_chunk() noexcept;
+  [[nodiscard]] std::uint32_t end_of_run() const noexcept;
 
-  ChunkWalk walk_;
-  bool in_chunk_ = false;
   Selection rows_;
 };
 
-std::size_t count_matches(const QueryPlan& plan);
+std::size_t count_matches(QueryPlan& plan);
 
 } // namespace muster::detail

@@ -30,18 +30,20 @@ template <class D> struct Access {
 };
 
 template <class T> struct Access<Optional<T>> {
-  MUSTER_INLINE explicit Access(const TermColumn& source) noexcept : column(source) {}
+  MUSTER_INLINE explicit Access(const TermColumn& source) noexcept
+      : column(source), disabled(source.disabled != nullptr && source.disabled->any() ? source.disabled->words : nullptr) {}
 
   MUSTER_INLINE T* at(std::size_t row) const noexcept {
     constexpr bool masked = storage_of<std::remove_const_t<T>> != Storage::table;
     if (column.cells == nullptr || (masked && !test_bit(column.present, row)) ||
-        (column.disabled != nullptr && test_bit(column.disabled, row))) {
+        (disabled != nullptr && test_bit(disabled, row))) {
       return nullptr;
     }
     return std::addressof(Access<T>(column).at(row));
   }
 
   TermColumn column;
+  const Word* disabled;
 };
 
 struct EntityAccess {
@@ -67,16 +69,16 @@ MUSTER_INLINE void visit_segments(F& f, const Cursor& cursor, const Accesses... 
   }
 }
 
-template <auto Loop, class F> MUSTER_ROW_LOOP void run_baseline_copy(const QueryPlan* plan, F& f) {
+template <auto Loop, class F> MUSTER_ROW_LOOP void run_baseline_copy(QueryPlan* plan, F& f) {
   Loop(plan, f);
 }
 template <auto Loop, class F>
-MUSTER_ROW_LOOP MUSTER_WIDE_LOOP void run_wide_copy(const QueryPlan* plan, F& f) {
+MUSTER_ROW_LOOP MUSTER_WIDE_LOOP void run_wide_copy(QueryPlan* plan, F& f) {
   Loop(plan, f);
 }
 
 /// Runs a loop, with its callback inlined, in the best vector code that this processor has.
-template <auto Loop, class F> MUSTER_INLINE void run_best_copy(const QueryPlan* plan, F& f) {
+template <auto Loop, class F> MUSTER_INLINE void run_best_copy(QueryPlan* plan, F& f) {
   if constexpr (MUSTER_HAS_WIDE_LOOP) {
     if (use_wide_loops) {
       run_wide_copy<Loop>(plan, f);
@@ -91,9 +93,6 @@ template <class List, class Positions> struct RowLoop;
 /// The loops over one list of data terms. They are shared by queries that differ in filters only.
 template <class... Ds, std::size_t... Position>
 struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
-  /// Never of length zero.
-  using Columns = TermColumn[sizeof...(Ds) + 1];
-
   template <class F> static constexpr bool fits_bare = std::is_invocable_v<F&, Argument<Ds>...>;
   template <class F>
   static constexpr bool fits =
@@ -108,19 +107,18 @@ struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
     }
   }
 
-  template <class F> MUSTER_INLINE static void run_plain(const QueryPlan* plan, F& f) {
-    Cursor cursor(plan);
-    Columns columns;
-    while (cursor.next(columns)) {
+  template <class F> MUSTER_INLINE static void run_plain(QueryPlan* plan, F& f) {
+    Cursor cursor(*plan);
+    while (cursor.next()) {
       if constexpr (fits_bare<F>) {
-        visit_segments(f, cursor, Access<Ds>(columns[Position])...);
+        visit_segments(f, cursor, Access<Ds>(cursor.columns[Position])...);
       } else {
-        visit_segments(f, cursor, EntityAccess{cursor.entities}, Access<Ds>(columns[Position])...);
+        visit_segments(f, cursor, EntityAccess{cursor.entities}, Access<Ds>(cursor.columns[Position])...);
       }
     }
   }
 
-  template <class F> MUSTER_INLINE static void run(const QueryPlan* plan, F&& f) {
+  template <class F> MUSTER_INLINE static void run(QueryPlan* plan, F&& f) {
     // A temporary callback is copied into the loop, where no store can be mistaken for a change to
     // its captures, so that they stay in registers.
     if constexpr (!std::is_reference_v<F> && std::is_trivially_copy_constructible_v<F> &&
@@ -131,16 +129,15 @@ struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
     }
   }
 
-  template <class F> MUSTER_INLINE static void run_copied(const QueryPlan* plan, F& f) {
+  template <class F> MUSTER_INLINE static void run_copied(QueryPlan* plan, F& f) {
     F own = static_cast<const F&>(f);
     run_plain(plan, own);
   }
 
-  template <class View, class F> MUSTER_INLINE static void run_chunks(const QueryPlan* plan, F& f) {
-    RunCursor cursor(plan);
-    Columns columns;
-    while (cursor.next(columns)) {
-      View view(cursor, columns);
+  template <class View, class F> MUSTER_INLINE static void run_chunks(QueryPlan* plan, F& f) {
+    RunCursor cursor(*plan);
+    while (cursor.next()) {
+      View view(cursor);
       static_cast<void>(f(view));
     }
   }

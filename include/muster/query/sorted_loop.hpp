@@ -31,7 +31,7 @@ template <class Items, class Less> void merge_sort(Items& items, Items& spare, L
 }
 
 template <class... Ds, class KeyOf, class F>
-void run_sorted(TypeList<Ds...> /*terms*/, const QueryPlan& plan,
+void run_sorted(TypeList<Ds...> /*terms*/, QueryPlan& plan,
                 std::pmr::memory_resource& scratch, KeyOf& key_of, F& f) {
   using Loop = RowLoopFor<TypeList<Ds...>>;
   using Key = std::remove_cvref_t<decltype(Loop::call(key_of, Entity{},

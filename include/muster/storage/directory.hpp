@@ -5,60 +5,79 @@
 #include <muster/storage/component.hpp>
 #include <muster/storage/entity_index.hpp>
 
+#include <cstddef>
 #include <memory_resource>
-#include <new>
 
 namespace muster::detail {
+
+/// Where an entity's value of one component is, or would be. Keep local ones non-const: g++ leaves
+/// a const one in memory, which doubles the cost of a bit flip.
+struct Cell {
+  const Component* component = nullptr;
+  const ColumnTable::Entry* entry = nullptr; ///< Null if the short path did not find the column.
+  std::size_t row = 0;
+
+  template <class T> [[nodiscard]] MUSTER_INLINE bool filled() const noexcept {
+    return storage_of<T> == Storage::table || test_bit(entry->present, row);
+  }
+};
 
 /// The path from a type and a handle to a value: the part of storage that is inlined into programs.
 class Directory {
 public:
   explicit Directory(std::pmr::memory_resource& memory) noexcept
-      : entities(memory, limits), components(memory) {}
+      : entities(memory, limits), components_(memory) {}
 
-  /// Null if this module has not used T in this world. The other look-ups see all modules.
-  template <class T> [[nodiscard]] MUSTER_INLINE Component* known() const noexcept {
-    constexpr std::uint64_t hash = component_id<T>.hash;
-    return components.find(component_info<T>, hash);
+  /// Finds nearly every column that exists. Where it does not, the calls that take a
+  /// ComponentInfo have the answer.
+  template <class T> [[nodiscard]] MUSTER_INLINE Cell guess(Entity entity) const noexcept {
+    constexpr std::size_t slot = component_id<T>.hash % shortcut_count;
+    const Component* component = shortcuts_[slot].component;
+    if (shortcuts_[slot].type != &component_info<T>) [[unlikely]] {
+      component = known(component_info<T>);
+      if (component == nullptr) {
+        return {};
+      }
+    }
+    if (!entities.in_range(entity)) [[unlikely]] {
+      return {};
+    }
+    const Location location = entities.locate_in_range(entity);
+    const ColumnTable::Entry& entry = component->columns.guess(location.chunk());
+    if (entry.chunk != location.chunk()) [[unlikely]] {
+      return {};
+    }
+    return {component, assume_not_null(&entry), location.row()};
   }
 
   /// Null if the entity is dead or has no T.
   template <class T> [[nodiscard]] MUSTER_INLINE T* find(Entity entity) const {
-    if (const Component* component = known<T>()) [[likely]] {
-      const Location location = entities.locate(entity);
-      const ColumnTable::Entry& entry = component->columns.guess(location.chunk());
-      if (entry.chunk == location.chunk()) [[likely]] {
-        if (storage_of<T> != Storage::table && !test_bit(entry.present, location.row())) {
-          return nullptr;
-        }
-        return &value_at<T>(entry.cells, location.row());
-      }
-      if (entry.column == nullptr) {
-        return nullptr;
-      }
+    Cell cell = guess<T>(entity);
+    if (cell.entry == nullptr) [[unlikely]] {
+      return static_cast<T*>(find(component_info<T>, entity));
     }
-    return static_cast<T*>(find(component_info<T>, entity));
+    return cell.filled<T>() ? assume_not_null(&value_at<T>(cell.entry->cells, cell.row)) : nullptr;
   }
 
-  template <class T> [[nodiscard]] MUSTER_INLINE bool has(Entity entity) const {
-    if (const Component* component = known<T>()) [[likely]] {
-      const Location location = entities.locate(entity);
-      const ColumnTable::Entry& entry = component->columns.guess(location.chunk());
-      if (entry.chunk == location.chunk()) [[likely]] {
-        return storage_of<T> == Storage::table || test_bit(entry.present, location.row());
-      }
-      if (entry.column == nullptr) {
-        return false;
-      }
-    }
-    return find(component_info<T>, entity) != nullptr;
-  }
-
+  /// The component that this module has registered for the type, if any.
+  [[nodiscard]] MUSTER_PURE Component* known(const ComponentInfo& type) const noexcept;
+  /// Also finds the one that another module registered. Error: type_conflict.
   [[nodiscard]] Component* find(const ComponentInfo& type) const;
   [[nodiscard]] void* find(const ComponentInfo& type, Entity entity) const;
-  [[nodiscard]] void* find(const Component& component, Entity entity) const noexcept;
+  [[nodiscard]] void* find(const Component& component, Entity entity) const noexcept {
+    const Location location = entities.locate(entity);
+    const Column* column = component.columns.find(location.chunk());
+    if (column == nullptr || !column->holds(location.row())) {
+      return nullptr;
+    }
+    return component.value_in(*column, location.row());
+  }
   /// False if the entity is dead or has no such component.
   [[nodiscard]] bool is_enabled(const ComponentInfo& type, Entity entity) const;
+
+  /// Makes room, so that the next add cannot fail.
+  void reserve_one() { components_.reserve_one(); }
+  void add(const ComponentInfo& type, Component& component);
 
   template <class T> MUSTER_INLINE static T& value_at(std::byte* cells, std::size_t row) noexcept {
     if constexpr (storage_of<T> == Storage::sparse) {
@@ -70,7 +89,18 @@ public:
 
   Limits limits;
   EntityIndex entities;
-  TypeMap<Component> components;
+
+private:
+  // A type's slot is known at compile time, so finding it is one comparison. A type whose slot was
+  // taken first pays for a call.
+  struct Shortcut {
+    const ComponentInfo* type = nullptr;
+    Component* component = nullptr;
+  };
+  static constexpr std::size_t shortcut_count = 512;
+
+  TypeMap<Component> components_;
+  Shortcut shortcuts_[shortcut_count];
 };
 
 } // namespace muster::detail

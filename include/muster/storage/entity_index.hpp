@@ -28,8 +28,9 @@ struct Location {
   }
 };
 
-/// Issues handles and maps them to rows, in 8 bytes for each slot. The high half of a slot is its
-/// generation. The low half is chunk and row, or the free bit and the next free slot.
+/// Issues handles and maps them to rows, in 8 bytes for each slot. A slot holds the bits of its
+/// handle, exclusive-or chunk and row, so one operation checks the generation and gives the
+/// location. A free slot holds its next handle, with the dead bit and the next free slot likewise.
 class EntityIndex {
 public:
   EntityIndex(std::pmr::memory_resource& memory, const Limits& limits) noexcept
@@ -38,11 +39,14 @@ public:
   EntityIndex& operator=(const EntityIndex&) = delete;
   ~EntityIndex();
 
+  [[nodiscard]] MUSTER_INLINE bool in_range(Entity entity) const noexcept {
+    return entity.index() < slot_count_;
+  }
+  [[nodiscard]] MUSTER_INLINE Location locate_in_range(Entity entity) const noexcept {
+    return {slots_[entity.index()] ^ entity.bits()};
+  }
   [[nodiscard]] MUSTER_INLINE Location locate(Entity entity) const noexcept {
-    if (entity.index() >= slot_count_) [[unlikely]] {
-      return {Location::first_dead};
-    }
-    return {slots_[entity.index()] ^ (entity.bits() & generation_bits)};
+    return in_range(entity) ? locate_in_range(entity) : Location{Location::first_dead};
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return live_count_; }
@@ -58,17 +62,17 @@ public:
     }
     const std::uint32_t index = first_free_;
     std::uint64_t& slot = slots_[index];
-    first_free_ = static_cast<std::uint32_t>(slot) & no_slot;
-    slot &= generation_bits;
+    first_free_ = (static_cast<std::uint32_t>(slot) ^ index) & no_slot;
+    slot = (slot & generation_bits) | index;
     ++live_count_;
-    return Entity::from_bits(slot | index);
+    return Entity::from_bits(slot);
   }
 
   /// Issues a handle for each element of `out`, placed in consecutive rows. Needs reserve().
   void issue_placed(std::span<Entity> out, std::uint32_t chunk, std::uint32_t first_row) noexcept;
 
   void place(Entity entity, std::uint32_t chunk, std::uint32_t row) noexcept {
-    slots_[entity.index()] = (entity.bits() & generation_bits) | (chunk << row_bits) | row;
+    slots_[entity.index()] = entity.bits() ^ ((chunk << row_bits) | row);
   }
 
   /// Ends a live handle. A slot on its last generation is never issued again.
@@ -80,7 +84,7 @@ public:
       ++retired_count_;
       return;
     }
-    slot = ((std::uint64_t{entity.generation()} + 1) << 32) | Location::first_dead | first_free_;
+    slot = (entity.bits() + first_generation) ^ (Location::first_dead | first_free_);
     first_free_ = entity.index();
   }
 

@@ -57,6 +57,8 @@ inline void abandon_scope(WorldCore& core) noexcept {
 class Scope {
 public:
   MUSTER_INLINE Scope(WorldCore& core, const char* call) : core_(&core) { open_scope(core, call); }
+  /// For a core that is not the disposed one.
+  explicit Scope(WorldCore& core) noexcept : core_(&core) { ++core.depth; }
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
   MUSTER_INLINE ~Scope() {

@@ -18,7 +18,7 @@ namespace muster::detail {
 
 class CommandQueue;
 struct Bundle;
-struct QueryPlan;
+class QueryPlan;
 
 /// Where a structural call goes: into `queue`, or with none straight to the world.
 struct Route {
@@ -39,7 +39,7 @@ void enable(Route route, Entity entity, bool on);
 void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& type,
                     const Value* value);
 /// `type` is null for destroy.
-void edit_matches(Route route, Edit edit, const QueryPlan* plan, const ComponentInfo* type,
+void edit_matches(Route route, Edit edit, QueryPlan* plan, const ComponentInfo* type,
                   const Value* value);
 
 /// One spawn_many call. Unless it is finished, the entities that it made are destroyed unseen.
@@ -137,35 +137,32 @@ template <class F> std::vector<Entity> spawn_rows(Route route, std::size_t count
                     static_cast<std::invoke_result_t<F&, std::size_t>*>(nullptr));
 }
 
-/// A cell that can be edited inline: its column exists, and no queue or hook is involved.
-struct DirectCell {
-  const ColumnTable::Entry* entry = nullptr;
-  std::uint32_t row = 0;
-
-  template <class T> MUSTER_INLINE static DirectCell find(Route route, Entity entity) noexcept {
-    const WorldCore& core = *route.core;
-    const Component* component = core.directory.known<T>();
-    if (route.queue != nullptr || component == nullptr ||
-        (core.depth | component->observers) != 0) [[unlikely]] {
-      return {};
-    }
-    const Location location = core.directory.entities.locate(entity);
-    const ColumnTable::Entry& entry = component->columns.guess(location.chunk());
-    if (entry.chunk != location.chunk()) [[unlikely]] {
-      return {};
-    }
-    return {&entry, location.row()};
+/// The entity's cell for T, if it can be edited inline: no queue or hook is involved.
+template <class T> MUSTER_INLINE Cell direct_cell(Route route, Entity entity) noexcept {
+  if (route.queue != nullptr) {
+    return {};
   }
-
-  template <class T> MUSTER_INLINE void store(const T& value) const noexcept {
-    copy_cell(entry->cells + (row * sizeof(T)), value);
-    if constexpr (storage_of<T> == Storage::bitmap) {
-      Word& summary = entry->column->present.summary;
-      entry->present[row / word_bits] |= bit_of(row);
-      summary |= bit_of(row / word_bits);
-    }
+  Cell cell = route.core->directory.guess<T>(entity);
+  if (cell.entry == nullptr || (route.core->depth | cell.component->observers) != 0) [[unlikely]] {
+    return {};
   }
-};
+  return cell;
+}
+
+MUSTER_INLINE void mark_present(const ColumnTable::Entry& entry, std::size_t row) noexcept {
+  const Word before = entry.present[row / word_bits];
+  entry.present[row / word_bits] = before | bit_of(row);
+  if (before == 0) [[unlikely]] {
+    entry.column->present.summary |= bit_of(row / word_bits);
+  }
+}
+
+template <class T> MUSTER_INLINE void store_cell(const Cell& cell, const T& value) noexcept {
+  copy_cell(cell.entry->cells + (cell.row * sizeof(T)), value);
+  if constexpr (storage_of<T> == Storage::bitmap) {
+    mark_present(*cell.entry, cell.row);
+  }
+}
 
 template <class T>
 concept DefaultStorable = Storable<T> && std::is_default_constructible_v<T>;
@@ -177,9 +174,9 @@ concept ConstantDefault = requires { typename std::bool_constant<(static_cast<vo
 template <class T> MUSTER_INLINE void add(Route route, Entity entity) {
   if constexpr (is_plain<T> && storage_of<T> == Storage::bitmap && sizeof(T) <= 256) {
     if constexpr (ConstantDefault<T>) {
-      if (const DirectCell cell = DirectCell::find<T>(route, entity); cell.entry != nullptr) {
-        if (is_tag<T> || !test_bit(cell.entry->present, cell.row)) {
-          cell.store(T());
+      if (Cell cell = direct_cell<T>(route, entity); cell.entry != nullptr) [[likely]] {
+        if (is_tag<T> || !cell.filled<T>()) {
+          store_cell(cell, T());
         }
         return;
       }
@@ -191,10 +188,17 @@ template <class T> MUSTER_INLINE void add(Route route, Entity entity) {
 template <class Arg> MUSTER_INLINE void set(Route route, Entity entity, Arg&& argument) {
   using T = std::remove_cvref_t<Arg>;
   if constexpr (is_plain_cell<T>) {
-    if (const DirectCell cell = DirectCell::find<T>(route, entity); cell.entry != nullptr) {
-      cell.store(argument);
+    if (Cell cell = direct_cell<T>(route, entity); cell.entry != nullptr) [[likely]] {
+      store_cell<T>(cell, argument);
       return;
     }
+  }
+  if constexpr (is_plain<T> && sizeof(T) <= 32 && std::is_trivially_copy_constructible_v<T>) {
+    // Only this copy has its address taken, so on the inline path the value stays in registers.
+    const T copy = static_cast<const T&>(argument);
+    const Value value = value_of<const T&>(copy);
+    edit_component(route, Edit::set, entity, component_info<T>, &value);
+    return;
   }
   const Value value = value_of<Arg>(argument);
   edit_component(route, Edit::set, entity, component_info<T>, &value);
@@ -202,8 +206,8 @@ template <class Arg> MUSTER_INLINE void set(Route route, Entity entity, Arg&& ar
 
 template <class T> MUSTER_INLINE void remove(Route route, Entity entity) {
   if constexpr (is_plain<T> && storage_of<T> == Storage::bitmap) {
-    if (const DirectCell cell = DirectCell::find<T>(route, entity); cell.entry != nullptr) {
-      cell.entry->column->forget(cell.row);
+    if (Cell cell = direct_cell<T>(route, entity); cell.entry != nullptr) [[likely]] {
+      cell.entry->column->forget(static_cast<std::uint32_t>(cell.row));
       return;
     }
   }

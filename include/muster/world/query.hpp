@@ -184,7 +184,7 @@ private:
   }
 
   detail::WorldRef world_;
-  const detail::QueryPlan* plan_ = nullptr;
+  detail::QueryPlan* plan_ = nullptr;
 };
 
 } // namespace muster

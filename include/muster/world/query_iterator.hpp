@@ -19,7 +19,7 @@ public:
   using value_type = std::tuple<Entity, Argument<Ds>...>;
   using difference_type = std::ptrdiff_t;
 
-  QueryIterator(const WorldRef& world, const QueryPlan* plan) : loop_(world), cursor_(plan) {
+  QueryIterator(const WorldRef& world, QueryPlan* plan) : loop_(world), cursor_(*plan) {
     next_segment();
   }
 
@@ -62,7 +62,7 @@ private:
 
   template <std::size_t... Position>
   [[nodiscard]] value_type row_at(std::index_sequence<Position...> /*all*/) const noexcept {
-    return {cursor_.entities[row_], Access<Ds>(columns_[Position]).at(row_)...};
+    return {cursor_.entities[row_], Access<Ds>(cursor_.columns[Position]).at(row_)...};
   }
 
   bool next_bit() noexcept {
@@ -77,7 +77,7 @@ private:
   void next_segment() {
     if (segment_ == cursor_.segment_count) {
       segment_ = 0;
-      if (!cursor_.next(columns_)) {
+      if (!cursor_.next()) {
         loop_.open = false;
         close_scope(*loop_.world);
         return;
@@ -97,7 +97,6 @@ private:
   std::size_t end_ = 0;
   Word bits_ = 0;
   std::uint32_t segment_ = 0;
-  typename RowLoopFor<TypeList<Ds...>>::Columns columns_{};
   Cursor cursor_;
 };
 

@@ -15,10 +15,10 @@
 namespace muster::detail {
 
 /// Errors: disposed, limit, type_conflict.
-const QueryPlan& plan_query(WorldCore& core, const QueryKey& key);
+QueryPlan& plan_query(WorldCore& core, const QueryKey& key);
 
-bool query_contains(const QueryPlan& plan, Entity entity) noexcept;
-std::vector<Entity> query_entities(WorldCore& core, const QueryPlan* plan);
+bool query_contains(QueryPlan& plan, Entity entity) noexcept;
+std::vector<Entity> query_entities(WorldCore& core, QueryPlan* plan);
 
 /// The route of a batch edit that names no Commands. Error: undeclared, for a system's query.
 Route direct_route(const WorldRef& world, const char* call);
@@ -44,7 +44,7 @@ private:
 /// While one of these lives, the world notes each destroy and disable that is queued.
 class FlexibleLoop {
 public:
-  FlexibleLoop(WorldCore& core, const QueryPlan& plan) noexcept;
+  FlexibleLoop(WorldCore& core, QueryPlan& plan) noexcept;
   FlexibleLoop(const FlexibleLoop&) = delete;
   FlexibleLoop& operator=(const FlexibleLoop&) = delete;
   ~FlexibleLoop();
@@ -54,7 +54,7 @@ public:
 
 private:
   WorldCore* core_;
-  const QueryPlan* plan_;
+  QueryPlan* plan_;
   std::size_t first_note_;
 };
 

@@ -31,7 +31,7 @@ private:
 
 namespace detail {
 
-struct QueryPlan;
+class QueryPlan;
 
 /// A function or function object. What it must accept is checked by static_assert, for the message.
 template <class F>
@@ -52,7 +52,7 @@ protected:
 struct HookSource {
   HookKind kind;
   const ComponentInfo* type = nullptr;
-  const QueryPlan* plan = nullptr;
+  QueryPlan* plan = nullptr;
 };
 
 Subscription subscribe(WorldCore& core, const HookSource& source, Box<HookBody> body);

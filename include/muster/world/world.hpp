@@ -36,7 +36,7 @@ public:
   ~World();
 
   /// If queued, the handle is final and alive at once, and the values arrive later.
-  template <detail::StorableArg... Args> Entity spawn(Args&&... values) {
+  template <detail::StorableArg... Args> MUSTER_INLINE Entity spawn(Args&&... values) {
     return detail::spawn(route(), std::forward<Args>(values)...);
   }
   /// Each entity gets a copy of the values. If one fails, none is made.
@@ -64,30 +64,30 @@ public:
   [[nodiscard]] std::size_t size() const noexcept { return core_->directory.entities.size(); }
 
   /// Default-constructs T. No effect if the entity has one.
-  template <detail::DefaultStorable T> void add(Entity entity) { detail::add<T>(route(), entity); }
+  template <detail::DefaultStorable T> MUSTER_INLINE void add(Entity entity) { detail::add<T>(route(), entity); }
   /// Inserts or overwrites. A disabled component stays disabled.
-  template <detail::StorableArg Arg> void set(Entity entity, Arg&& value) {
+  template <detail::StorableArg Arg> MUSTER_INLINE void set(Entity entity, Arg&& value) {
     detail::set(route(), entity, std::forward<Arg>(value));
   }
   /// No effect if the entity has no T.
-  template <detail::Storable T> void remove(Entity entity) { detail::remove<T>(route(), entity); }
+  template <detail::Storable T> MUSTER_INLINE void remove(Entity entity) { detail::remove<T>(route(), entity); }
 
   /// False for a dead handle.
-  template <detail::Storable T> [[nodiscard]] bool has(Entity entity) const {
-    return core_->directory.has<T>(entity);
+  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE bool has(Entity entity) const {
+    return core_->directory.find<T>(entity) != nullptr;
   }
   /// Errors: dead_entity, missing_component.
-  template <detail::Storable T> [[nodiscard]] const T& get(Entity entity) const {
+  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE const T& get(Entity entity) const {
     return detail::checked_value<T>(*core_, entity, "get");
   }
-  template <detail::Storable T> [[nodiscard]] T& get_mut(Entity entity) {
+  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T& get_mut(Entity entity) {
     return detail::checked_value<T>(*core_, entity, "get_mut");
   }
   /// Null if the entity is dead or has no T.
-  template <detail::Storable T> [[nodiscard]] const T* try_get(Entity entity) const {
+  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE const T* try_get(Entity entity) const {
     return core_->directory.find<T>(entity);
   }
-  template <detail::Storable T> [[nodiscard]] T* try_get_mut(Entity entity) {
+  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T* try_get_mut(Entity entity) {
     return core_->directory.find<T>(entity);
   }
 
