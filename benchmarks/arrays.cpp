@@ -101,7 +101,8 @@ public:
 #ifndef __clang__
   [[gnu::optimize("vect-cost-model=dynamic")]]
 #endif
-  [[gnu::target("avx2")]] void run() override {
+  [[gnu::target("avx2")]] void
+  run() override {
     move_rows(positions.data(), velocities.data(), positions.size());
   }
 };

@@ -304,7 +304,8 @@ private:
   std::vector<std::function<void()>> systems_{system_count, [this] { this->movers.each(Move{}); }};
 };
 
-template <class... Ts> void spawn_letters(entt::registry& registry, std::size_t count, Ts... values) {
+template <class... Ts>
+void spawn_letters(entt::registry& registry, std::size_t count, Ts... values) {
   while (count-- > 0) {
     const entity made = registry.create();
     (registry.emplace<Ts>(made, values), ...);

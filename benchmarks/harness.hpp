@@ -37,7 +37,8 @@ struct Contender {
 
 class Contenders {
 public:
-  template <class T, class... Args> void add(std::string workload, std::string label, Args... args) {
+  template <class T, class... Args>
+  void add(std::string workload, std::string label, Args... args) {
     all.push_back({std::move(workload), std::move(label),
                    [=] { return std::unique_ptr<Trial>(std::make_unique<T>(args...)); }});
   }

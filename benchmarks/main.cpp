@@ -9,9 +9,8 @@
 namespace {
 
 bool has_target_in(const bench::Workload& workload, bench::Build build) {
-  return std::ranges::any_of(workload.targets, [&](const bench::Target& target) {
-    return target.applies_to(build);
-  });
+  return std::ranges::any_of(workload.targets,
+                             [&](const bench::Target& target) { return target.applies_to(build); });
 }
 
 int run(int argc, char** argv) {
@@ -20,8 +19,9 @@ int run(int argc, char** argv) {
   CLI::App app("Runs Muster, EnTT and hand-written arrays on the same work.");
   app.add_option("workloads", names, "Run only the workloads whose names start so")
       ->check([](const std::string& name) {
-        const bool known = std::ranges::any_of(
-            bench::workloads(), [&](const auto& workload) { return workload.name.starts_with(name); });
+        const bool known = std::ranges::any_of(bench::workloads(), [&](const auto& workload) {
+          return workload.name.starts_with(name);
+        });
         return known ? "" : "no workload's name starts with " + name;
       });
   app.add_flag("--all", every_variant, "Also print the figure of every variant");

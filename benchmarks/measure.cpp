@@ -50,7 +50,8 @@ std::vector<Figure> measure(const Workload& workload, const Contenders& contende
   for (int round = 0; round < workload.rounds; ++round) {
     for (std::size_t at = 0; at < trials.size(); ++at) {
       for (int turn = 0; turn < workload.samples_per_round; ++turn) {
-        const double value = sample(*trials[at], workload) / static_cast<double>(workload.operations);
+        const double value =
+            sample(*trials[at], workload) / static_cast<double>(workload.operations);
         figures[at].value = std::min(figures[at].value, value);
       }
     }

@@ -331,7 +331,7 @@ class FragIter final : public Trial {
 public:
   FragIter() {
     for_each_number<letter_count>([&]<std::size_t N>() {
-      world_.spawn_many(per_letter, std::conditional_t<N == 1, TableB, Letter<N>>{}, Data{});
+      world_.spawn_many(per_letter, std::conditional_t < N == 1, TableB, Letter < N >> {}, Data{});
     });
   }
   void prepare() override {

@@ -134,7 +134,9 @@ inline std::uint32_t bits_of(float value) { return std::bit_cast<std::uint32_t>(
 inline std::uint64_t hash(const Position& position) {
   return mix(mix(mix(bits_of(position.x) + 1) + bits_of(position.y)) + bits_of(position.z));
 }
-inline std::uint64_t hash(const Health& health) { return mix(static_cast<std::uint32_t>(health.points)); }
+inline std::uint64_t hash(const Health& health) {
+  return mix(static_cast<std::uint32_t>(health.points));
+}
 inline std::uint64_t hash(const Burning& burning) { return mix(bits_of(burning.heat) + 1); }
 template <std::size_t N> std::uint64_t hash(const Letter<N>& letter) {
   return mix((std::uint64_t{letter.value} << 8) + N + 1);

@@ -44,6 +44,10 @@ set_target_properties(muster PROPERTIES
   SOVERSION ${PROJECT_VERSION} # Inline code reads the core's layout, so the two must match.
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# As one translation unit the core builds in a third of the time, and inlines across its layers.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(muster PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 if(BUILD_SHARED_LIBS)
   set_target_properties(muster PROPERTIES CXX_VISIBILITY_PRESET default)
 endif()

@@ -12,8 +12,8 @@ namespace {
 
 // Types in anonymous namespaces or functions, and closures: equal names say nothing about them.
 bool is_private(const TypeId& type) {
-  constexpr std::array<std::string_view, 5> marks{"{anonymous}", "anonymous namespace", ")::",
-                                                  "lambda", "unnamed"};
+  constexpr std::array<std::string_view, 5> marks{"{anonymous}", "anonymous namespace",
+                                                  ")::", "lambda", "unnamed"};
   return !type.named_by_user && std::ranges::any_of(marks, [&](std::string_view mark) {
     return type.name.find(mark) != std::string_view::npos;
   });

@@ -61,7 +61,8 @@ void Match::select(const Chunk& chunk, Selection& rows) const noexcept {
     }
   }
   rows.summary = summary;
-  for_each_word(summary, [&, live = chunk.live.words](std::size_t word) { rows.words[word] = live[word]; });
+  for_each_word(summary,
+                [&, live = chunk.live.words](std::size_t word) { rows.words[word] = live[word]; });
   if (summary == 0 || takes_whole(chunk)) {
     return;
   }
@@ -97,7 +98,8 @@ void Match::keep_choices(const Chunk& chunk, const Filter::Components& choices,
     if (const Column* column = component->columns.find(chunk.id)) {
       for_each_word(rows.summary, [&](std::size_t word) {
         const Word present = column->in_table() ? full_word : column->present.words[word];
-        offered[word] |= filter_.include_disabled ? present : present & ~column->disabled.words[word];
+        offered[word] |=
+            filter_.include_disabled ? present : present & ~column->disabled.words[word];
       });
     }
   }

@@ -79,7 +79,8 @@ public:
   template <class Visit> void for_each_entity(Visit visit) {
     for_each_selection([&](const Chunk& chunk, const Selection& rows) {
       for_each_word(rows.summary, [&](std::size_t word) {
-        for_each_row(word, rows.words[word], [&](std::uint32_t row) { visit(chunk.entities[row]); });
+        for_each_row(word, rows.words[word],
+                     [&](std::uint32_t row) { visit(chunk.entities[row]); });
       });
     });
   }
@@ -103,10 +104,9 @@ public:
       return column != nullptr && column->holds(row.index);
     };
     const auto offers = [&](const Component* component) {
-      return has(component) &&
-             (filter_.include_disabled ||
-              !(component->columns.find(row.chunk->id)->is_disabled(row.index) ||
-                switched_off(component)));
+      return has(component) && (filter_.include_disabled ||
+                                !(component->columns.find(row.chunk->id)->is_disabled(row.index) ||
+                                  switched_off(component)));
     };
     return (filter_.include_disabled ||
             !(row.chunk->disabled.test(row.index) || switched_off(nullptr))) &&

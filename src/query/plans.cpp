@@ -73,7 +73,8 @@ QueryPlan& Plans::add_plan(const QueryKey& key) {
     Component* component = term.type != nullptr ? &store_.component(*term.type) : nullptr;
     switch (term.role) {
     case Role::data:
-      data.push_back({component, false, component->in_table() && !component->info.tag ? component->info.size : 0});
+      data.push_back({component, false,
+                      component->in_table() && !component->info.tag ? component->info.size : 0});
       filter.required.push_back(component);
       break;
     case Role::optional:

@@ -23,7 +23,8 @@ std::uint32_t rows_within(std::size_t bytes, std::span<Component* const> compone
 } // namespace
 
 Archetype::Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components)
-    : chunks_(&memory), fewest_rows_(rows_within(least_chunk_bytes, components, 32)), most_rows_(rows_within(most_chunk_bytes, components, max_chunk_rows)), open_chunks_(&memory),
+    : chunks_(&memory), fewest_rows_(rows_within(least_chunk_bytes, components, 32)),
+      most_rows_(rows_within(most_chunk_bytes, components, max_chunk_rows)), open_chunks_(&memory),
       components_(components.begin(), components.end(), &memory), edges_(&memory) {}
 
 std::size_t Archetype::position_of(const Component& component) const noexcept {

@@ -47,8 +47,8 @@ Column carve_column(Carver& carver, Component& component, std::uint32_t capacity
   }
   column.disabled.words = carver.take_mask(capacity);
   if (column.stride != 0) {
-    column.cells = carver.take<std::byte>(column.stride * capacity,
-                                          std::max<std::size_t>(cache_line, component.info.alignment));
+    column.cells = carver.take<std::byte>(
+        column.stride * capacity, std::max<std::size_t>(cache_line, component.info.alignment));
   }
   return column;
 }

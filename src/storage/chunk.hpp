@@ -17,7 +17,8 @@ namespace muster::detail {
 class Archetype;
 
 /// Up to 4,096 rows of one archetype. The chunk, its masks, its handles and its table columns are
-/// one allocation, which never moves. A chunk owns bytes only: values are made and ended in rows.hpp.
+/// one allocation, which never moves. A chunk owns bytes only: values are made and ended in
+/// rows.hpp.
 class Chunk {
 public:
   /// What the chunks of one world have in common.
@@ -67,12 +68,14 @@ public:
       first_free_ = capacity;
     }
   }
-  /// Marks a row as free, and clears its bit in every mask.
+  /// Marks a row as free. Its other bits stay until clear_bits.
   void vacate(std::uint32_t row) noexcept {
     live.reset(row);
     open_words_ |= bit_of(row / word_bits);
     --size;
     first_free_ = std::min(first_free_, row);
+  }
+  void clear_bits(std::uint32_t row) noexcept {
     for (Column* column : masked) {
       column->present.reset(row);
     }

@@ -64,7 +64,8 @@ void RowMove::copy_values() {
   make_all_or_none(
       [&](Column& from, Column& to) {
         const Component& component = *from.component;
-        construct_value(to, to_.index, {component.info.copy, component.value_in(from, from_.index)});
+        construct_value(to, to_.index,
+                        {component.info.copy, component.value_in(from, from_.index)});
       },
       [&](Column& /*from*/, Column& to) { destroy_value(to, to_.index); });
   for_each_pair([&](Column& from, Column& to) { copy_bits(from, to); });
@@ -116,15 +117,15 @@ void RowMove::move_values() {
 void RowMove::finish(Store& store) noexcept {
   Chunk& chunk = *from_.chunk;
   store.occupy(to_, chunk.entities[from_.index]);
+  store.vacate(from_);
   if (!chunk.plain) {
-    chunk.live.reset(from_.index);
     for_each_value(from_, [&](Column& column) {
       if (!moves_as_bytes(*column.component)) {
         column.component->info.destroy(column.cell(from_.index));
       }
     });
   }
-  store.vacate(from_);
+  chunk.clear_bits(from_.index);
 }
 
 } // namespace muster::detail

@@ -40,7 +40,8 @@ std::uint32_t free_run(const Chunk& chunk, std::uint32_t first, std::size_t most
 }
 
 // Calls `visit(word, bits, count)` for each word that a run of rows touches.
-template <class Visit> void for_each_word_of_run(std::uint32_t first, std::uint32_t count, Visit visit) {
+template <class Visit>
+void for_each_word_of_run(std::uint32_t first, std::uint32_t count, Visit visit) {
   while (count > 0) {
     const std::uint32_t piece = std::min(count, word_bits - (first % word_bits));
     visit(first / word_bits, low_bits(piece) << (first % word_bits), piece);
@@ -155,9 +156,9 @@ void move_within(Store& store, Row from, Row to) {
 
 void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept {
   store.entities().release(entity);
-  row.chunk->live.reset(row.index);
-  for_each_value(row, [&](Column& column) { destroy_value(column, row.index); });
   store.vacate(row);
+  for_each_value(row, [&](Column& column) { destroy_value(column, row.index); });
+  row.chunk->clear_bits(row.index);
 }
 
 } // namespace muster::detail

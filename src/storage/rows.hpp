@@ -89,6 +89,7 @@ inline void destroy(Store& store, Entity entity, Location location) noexcept {
       return;
     }
     store.vacate(row);
+    row.chunk->clear_bits(row.index);
   }
   store.entities().release(entity);
 }

@@ -106,8 +106,8 @@ Chunk& Store::add_chunk(Archetype& archetype, std::uint32_t capacity) {
     chunks_.push_back(nullptr);
   }
   archetype.reserve_chunk();
-  Chunk& chunk = Chunk::create(memory_, {&archetype, archetype.components(), free_chunk_ids_.back(),
-                                         capacity, &shared_});
+  Chunk& chunk = Chunk::create(
+      memory_, {&archetype, archetype.components(), free_chunk_ids_.back(), capacity, &shared_});
   free_chunk_ids_.pop_back();
   chunks_[chunk.id] = &chunk;
   archetype.append(chunk);

@@ -22,7 +22,7 @@ struct Bundle {
   explicit Bundle(std::pmr::memory_resource& memory) : parts(&memory) {}
 
   Archetype* archetype = nullptr;
-  Vector<Part> parts;       ///< In the order of the arguments.
+  Vector<Part> parts; ///< In the order of the arguments.
   bool all_in_table = true;
   bool plain_cells = true; ///< Every part is plain, and none sparse.
 };
@@ -82,6 +82,7 @@ public:
     entities().place(entity, chunk.id, row.index);
     chunk.archetype->occupy(chunk, row.index / word_bits, bit_of(row.index), 1);
   }
+  /// The row keeps its values and their bits, for the caller to end.
   void vacate(Row row) noexcept {
     Archetype& archetype = *row.chunk->archetype;
     archetype.vacate(row);

@@ -32,15 +32,17 @@ void fail_get(const WorldCore& core, const ComponentInfo& type, Entity entity, c
   if (!location.alive()) {
     fail_dead(named);
   }
-  fail_missing(named, location.reserved() ? "its spawn is still queued"
-                                          : "use try_get if it is optional");
+  fail_missing(named,
+               location.reserved() ? "its spawn is still queued" : "use try_get if it is optional");
 }
 
 std::pmr::memory_resource& memory_of(WorldCore& core, const char* call) {
   return state_of(core, call).memory;
 }
 
-Resources& resources_of(WorldCore& core, const char* call) { return state_of(core, call).resources; }
+Resources& resources_of(WorldCore& core, const char* call) {
+  return state_of(core, call).resources;
+}
 
 Subscription subscribe(WorldCore& core, const HookSource& source, Box<HookBody> body) {
   WorldState& state = state_of(core);

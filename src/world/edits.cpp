@@ -9,7 +9,8 @@ namespace {
 
 // The name of the public call, for error messages.
 const char* name_of(Edit edit) noexcept {
-  constexpr std::array names{"spawn", "clone", "destroy", "add", "set", "remove", "enable", "enable"};
+  constexpr std::array names{"spawn", "clone",  "destroy", "add",
+                             "set",   "remove", "enable",  "enable"};
   return names[static_cast<std::size_t>(edit)];
 }
 
@@ -46,11 +47,10 @@ MUSTER_INLINE Entity submit_new(WorldState& state, CommandQueue* queue, Command 
 }
 
 bool has_hooks(const WorldState& state, const Bundle& bundle) noexcept {
-  return !state.hooks.empty() &&
-         (state.hooks.watch_queries() ||
-          std::ranges::any_of(bundle.parts, [](const Bundle::Part& part) {
-            return part.component->observers != 0;
-          }));
+  return !state.hooks.empty() && (state.hooks.watch_queries() ||
+                                  std::ranges::any_of(bundle.parts, [](const Bundle::Part& part) {
+                                    return part.component->observers != 0;
+                                  }));
 }
 
 } // namespace
@@ -115,8 +115,9 @@ void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& 
     fail_disposed({name_of(edit), type.name, entity});
   }
   WorldState& state = state_of(*route.core);
-  submit(state, route,
-         {.edit = edit, .entity = entity, .component = &state.store.component(type), .values = value});
+  submit(
+      state, route,
+      {.edit = edit, .entity = entity, .component = &state.store.component(type), .values = value});
 }
 
 // A batch is queued even when it acts at once. The queue then holds a copy of the value, which

@@ -118,7 +118,8 @@ void Hooks::run_each_due(FirstError& error) noexcept {
   for (std::size_t at = 0; at < due_.size(); ++at) {
     const Due due = due_[at];
     const Component* component = due.hook->component;
-    const void* value = component != nullptr ? core_.directory.find(*component, due.entity) : nullptr;
+    const void* value =
+        component != nullptr ? core_.directory.find(*component, due.entity) : nullptr;
     if (!due.hook->cancelled && (component == nullptr || value != nullptr)) {
       error.attempt([&] { due.hook->body->call(due.entity, value); });
     }

@@ -23,7 +23,8 @@ void destroy_doomed(WorldState& state, FirstError& error) noexcept {
   for (std::size_t at = 0; at < count; ++at) {
     error.attempt([&] { destroy(Route{&state}, state.doomed[at]); });
   }
-  state.doomed.erase(state.doomed.begin(), state.doomed.begin() + static_cast<std::ptrdiff_t>(count));
+  state.doomed.erase(state.doomed.begin(),
+                     state.doomed.begin() + static_cast<std::ptrdiff_t>(count));
 }
 
 void trim_working_memory(WorldState& state) {

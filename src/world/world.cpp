@@ -98,7 +98,9 @@ CompactStats World::compact(const CompactOptions& options) {
   return detail::compact(state_of(*core_, "compact"), options);
 }
 
-void World::clear(const ClearOptions& options) { detail::clear(state_of(*core_, "clear"), options); }
+void World::clear(const ClearOptions& options) {
+  detail::clear(state_of(*core_, "clear"), options);
+}
 
 void World::dispose() {
   if (disposed() || state_of(*core_).ending) {

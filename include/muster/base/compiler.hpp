@@ -35,7 +35,7 @@
 #if defined(__clang__) && defined(__OPTIMIZE__)
 #define MUSTER_ROW_LOOP [[gnu::flatten, gnu::noinline]]
 #elif defined(__GNUC__) && defined(__OPTIMIZE__)
-#define MUSTER_ROW_LOOP \
+#define MUSTER_ROW_LOOP                                                                            \
   [[gnu::flatten, gnu::noinline, gnu::optimize("tree-vectorize", "vect-cost-model=dynamic")]]
 #else
 #define MUSTER_ROW_LOOP
@@ -43,7 +43,7 @@
 
 // A second copy of each row loop, chosen at run time. It leaves FMA out, so both copies round
 // alike and results do not depend on the processor.
-#if defined(__GNUC__) && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__) && \
+#if defined(__GNUC__) && defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__AVX2__) &&     \
     !defined(_WIN32)
 #define MUSTER_HAS_WIDE_LOOP 1
 #define MUSTER_WIDE_LOOP [[gnu::target("avx2,bmi,bmi2,popcnt")]]

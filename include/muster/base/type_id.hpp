@@ -58,8 +58,10 @@ struct TypeId : TypeKey {
 };
 
 template <class T> constexpr std::uint64_t layout_of(std::uint64_t options) noexcept {
-  return mix_hash(mix_hash(mix_hash(sizeof(T), alignof(T)), std::is_trivially_copyable_v<T>),
-                  options);
+  std::uint64_t hash = mix_hash(1, sizeof(T));
+  hash = mix_hash(hash, alignof(T));
+  hash = mix_hash(hash, std::is_trivially_copyable_v<T>);
+  return mix_hash(hash, options);
 }
 
 template <class T>

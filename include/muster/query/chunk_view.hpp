@@ -18,7 +18,8 @@ template <class... Ds> class ChunkView<TypeList<Ds...>> {
 
 public:
   explicit ChunkView(const RunCursor& run) noexcept
-      : entities_(run.entities), columns_(run.columns), begin_(run.begin), size_(run.end - run.begin) {}
+      : entities_(run.entities), columns_(run.columns), begin_(run.begin),
+        size_(run.end - run.begin) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::span<const Entity> entities() const noexcept {

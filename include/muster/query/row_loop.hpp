@@ -31,7 +31,9 @@ template <class D> struct Access {
 
 template <class T> struct Access<Optional<T>> {
   MUSTER_INLINE explicit Access(const TermColumn& source) noexcept
-      : column(source), disabled(source.disabled != nullptr && source.disabled->any() ? source.disabled->words : nullptr) {}
+      : column(source),
+        disabled(source.disabled != nullptr && source.disabled->any() ? source.disabled->words
+                                                                      : nullptr) {}
 
   MUSTER_INLINE T* at(std::size_t row) const noexcept {
     constexpr bool masked = storage_of<std::remove_const_t<T>> != Storage::table;
@@ -95,9 +97,8 @@ template <class... Ds, std::size_t... Position>
 struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
   template <class F> static constexpr bool fits_bare = std::is_invocable_v<F&, Argument<Ds>...>;
   template <class F>
-  static constexpr bool fits =
-      std::disjunction_v<std::is_invocable<F&, Argument<Ds>...>,
-                         std::is_invocable<F&, Entity, Argument<Ds>...>>;
+  static constexpr bool fits = std::disjunction_v<std::is_invocable<F&, Argument<Ds>...>,
+                                                  std::is_invocable<F&, Entity, Argument<Ds>...>>;
 
   template <class F> static decltype(auto) call(F& f, Entity entity, Argument<Ds>... arguments) {
     if constexpr (fits_bare<F>) {
@@ -113,7 +114,8 @@ struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
       if constexpr (fits_bare<F>) {
         visit_segments(f, cursor, Access<Ds>(cursor.columns[Position])...);
       } else {
-        visit_segments(f, cursor, EntityAccess{cursor.entities}, Access<Ds>(cursor.columns[Position])...);
+        visit_segments(f, cursor, EntityAccess{cursor.entities},
+                       Access<Ds>(cursor.columns[Position])...);
       }
     }
   }

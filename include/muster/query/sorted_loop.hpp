@@ -31,11 +31,11 @@ template <class Items, class Less> void merge_sort(Items& items, Items& spare, L
 }
 
 template <class... Ds, class KeyOf, class F>
-void run_sorted(TypeList<Ds...> /*terms*/, QueryPlan& plan,
-                std::pmr::memory_resource& scratch, KeyOf& key_of, F& f) {
+void run_sorted(TypeList<Ds...> /*terms*/, QueryPlan& plan, std::pmr::memory_resource& scratch,
+                KeyOf& key_of, F& f) {
   using Loop = RowLoopFor<TypeList<Ds...>>;
-  using Key = std::remove_cvref_t<decltype(Loop::call(key_of, Entity{},
-                                                      std::declval<Argument<Ds>>()...))>;
+  using Key =
+      std::remove_cvref_t<decltype(Loop::call(key_of, Entity{}, std::declval<Argument<Ds>>()...))>;
   struct Item {
     Key key;
     std::tuple<Entity, Argument<Ds>...> row;
@@ -56,8 +56,9 @@ void run_sorted(TypeList<Ds...> /*terms*/, QueryPlan& plan,
   merge_sort(order, spare, [](const Item* a, const Item* b) { return a->key < b->key; });
 
   for (const Item* item : order) {
-    std::apply([&](Entity entity, Argument<Ds>... arguments) { Loop::call(f, entity, arguments...); },
-               item->row);
+    std::apply(
+        [&](Entity entity, Argument<Ds>... arguments) { Loop::call(f, entity, arguments...); },
+        item->row);
   }
 }
 

@@ -18,17 +18,17 @@ struct ComponentInfo : TypeId {
   std::size_t alignment;
   Storage storage;
   bool plain;
-  bool tag;            ///< Needs no bytes.
+  bool tag; ///< Needs no bytes.
   bool move_may_throw;
   const ValueOps* move;
-  const ValueOps* copy; ///< Null if the type cannot be copied.
+  const ValueOps* copy;                    ///< Null if the type cannot be copied.
   void (*move_back)(void* to, void* from); ///< Undoes a move, by assignment alone.
   void (*destroy)(void* value) noexcept;
 };
 
 template <class T>
-inline constexpr bool is_tag =
-    std::is_empty_v<T> && std::is_trivially_default_constructible_v<T> && is_plain<T> && sizeof(T) == 1 && storage_of<T> != Storage::sparse;
+inline constexpr bool is_tag = std::is_empty_v<T> && std::is_trivially_default_constructible_v<T> &&
+                               is_plain<T> && sizeof(T) == 1 && storage_of<T> != Storage::sparse;
 
 template <class T> constexpr const ValueOps* copy_ops_if_any() {
   if constexpr (really_copyable<T>()) {

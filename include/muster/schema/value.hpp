@@ -24,7 +24,8 @@ struct Value {
   void assign_to(void* to) const { ops->assign(to, from); }
 };
 
-/// Plain values move as bytes and need no destructor, so handling them runs none of the user's code.
+/// Plain values move as bytes and need no destructor, so handling them runs none of the user's
+/// code.
 template <class T> inline constexpr bool is_plain = std::is_trivially_copyable_v<T>;
 
 template <class T, class Arg> void overwrite(T& target, Arg&& value) {
@@ -33,7 +34,8 @@ template <class T, class Arg> void overwrite(T& target, Arg&& value) {
       std::memmove(static_cast<void*>(std::addressof(target)), std::addressof(value), sizeof(T));
     }
   } else {
-    // `value` may be the target or a part of it, and a copy that throws must leave the target whole.
+    // `value` may be the target or a part of it, and a copy that throws must leave the target
+    // whole.
     T staged(std::forward<Arg>(value));
     if constexpr (std::is_move_assignable_v<T>) {
       target = std::move(staged);
@@ -52,10 +54,8 @@ inline constexpr ValueOps transfer_ops{
       overwrite(*static_cast<T*>(to), static_cast<Ref>(*static_cast<T*>(from)));
     }};
 
-template <class T>
-inline constexpr const ValueOps* move_ops = &transfer_ops<T, T&&>;
-template <class T>
-inline constexpr const ValueOps* copy_ops = &transfer_ops<T, const T&>;
+template <class T> inline constexpr const ValueOps* move_ops = &transfer_ops<T, T&&>;
+template <class T> inline constexpr const ValueOps* copy_ops = &transfer_ops<T, const T&>;
 
 template <class T>
 inline constexpr ValueOps default_ops{[](void* to, void* /*from*/) { ::new (to) T(); }, nullptr};

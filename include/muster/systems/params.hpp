@@ -85,8 +85,8 @@ template <class T> struct Param<Res<T>> {
   Res<T>& get(const SystemContext& context) {
     using Plain = std::remove_const_t<T>;
     if (resource.operator->() == nullptr) [[unlikely]] {
-      resource = Handles::make<Res<T>>(
-          &value_of<Plain>(require_resource(context, {&type_id<Plain>, {}})));
+      resource =
+          Handles::make<Res<T>>(&value_of<Plain>(require_resource(context, {&type_id<Plain>, {}})));
     }
     return resource;
   }

@@ -59,7 +59,8 @@ public:
 
 private:
   template <std::size_t... Position>
-  void run([[maybe_unused]] const SystemContext& context, std::index_sequence<Position...> /*all*/) {
+  void run([[maybe_unused]] const SystemContext& context,
+           std::index_sequence<Position...> /*all*/) {
     if constexpr (HasExecute<S>) {
       static_cast<void>(system_.execute(std::get<Position>(params_).get(context)...));
     } else {
@@ -91,8 +92,8 @@ template <class S> SystemMaker maker_of(S& system) {
     return {};
   } else {
     return {[](const SystemContext& context, std::pmr::memory_resource& memory, void* source) {
-              return Box<SystemBody>::make<SystemOf<S, Params>>(memory, context,
-                                                                std::move(*static_cast<S*>(source)));
+              return Box<SystemBody>::make<SystemOf<S, Params>>(
+                  memory, context, std::move(*static_cast<S*>(source)));
             },
             std::addressof(system)};
   }

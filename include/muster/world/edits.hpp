@@ -95,7 +95,8 @@ template <class... Args> MUSTER_INLINE Entity spawn(Route route, Args&&... args)
 }
 
 template <class T> inline constexpr bool is_row = false;
-template <class... Args> inline constexpr bool is_row<std::tuple<Args...>> = (StorableArg<Args> && ...);
+template <class... Args>
+inline constexpr bool is_row<std::tuple<Args...>> = (StorableArg<Args> && ...);
 
 /// Called with a row's number, returns a std::tuple of its components.
 template <class F>
@@ -106,7 +107,8 @@ template <class T>
 concept CopyableStorable = Storable<T> && std::is_copy_constructible_v<T>;
 
 template <class... Ts>
-concept SharedValues = (CopyableStorable<Ts> && ...) && !(sizeof...(Ts) == 1 && (RowInitialiser<Ts> && ...));
+concept SharedValues =
+    (CopyableStorable<Ts> && ...) && !(sizeof...(Ts) == 1 && (RowInitialiser<Ts> && ...));
 
 template <class... Ts>
 std::vector<Entity> spawn_copies(Route route, std::size_t count, const Ts&... shared) {

@@ -66,7 +66,8 @@ public:
     static_assert(takes_chunk, "muster: each_chunk's callback must take the query's Chunk");
     if constexpr (takes_chunk) {
       detail::Scope scope(*world_, "each_chunk");
-      detail::run_best_copy<&Loop::template run_chunks<Chunk, std::remove_reference_t<F>>>(plan_, f);
+      detail::run_best_copy<&Loop::template run_chunks<Chunk, std::remove_reference_t<F>>>(plan_,
+                                                                                           f);
       scope.close();
     }
   }
@@ -153,7 +154,8 @@ private:
 
   template <class... Tag>
   explicit Query(detail::WorldCore& core, Tag... borrowed)
-      : world_(core, borrowed...), plan_(&detail::plan_query(core, detail::query_key<Terms...>())) {}
+      : world_(core, borrowed...), plan_(&detail::plan_query(core, detail::query_key<Terms...>())) {
+  }
 
   template <class F> static constexpr bool fits() {
     static_assert(Loop::template fits<F>,

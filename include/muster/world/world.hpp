@@ -64,13 +64,17 @@ public:
   [[nodiscard]] std::size_t size() const noexcept { return core_->directory.entities.size(); }
 
   /// Default-constructs T. No effect if the entity has one.
-  template <detail::DefaultStorable T> MUSTER_INLINE void add(Entity entity) { detail::add<T>(route(), entity); }
+  template <detail::DefaultStorable T> MUSTER_INLINE void add(Entity entity) {
+    detail::add<T>(route(), entity);
+  }
   /// Inserts or overwrites. A disabled component stays disabled.
   template <detail::StorableArg Arg> MUSTER_INLINE void set(Entity entity, Arg&& value) {
     detail::set(route(), entity, std::forward<Arg>(value));
   }
   /// No effect if the entity has no T.
-  template <detail::Storable T> MUSTER_INLINE void remove(Entity entity) { detail::remove<T>(route(), entity); }
+  template <detail::Storable T> MUSTER_INLINE void remove(Entity entity) {
+    detail::remove<T>(route(), entity);
+  }
 
   /// False for a dead handle.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE bool has(Entity entity) const {

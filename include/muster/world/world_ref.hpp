@@ -5,7 +5,8 @@
 namespace muster::detail {
 
 /// How a handle reaches its world. The world keeps a list of these and points them at the disposed
-/// core when it ends. A shared count would not do: the last handle could outlive the memory resource.
+/// core when it ends. A shared count would not do: the last handle could outlive the memory
+/// resource.
 class WorldRef {
 public:
   struct Borrowed {};

@@ -1,0 +1,16 @@
+# Every NAME.cpp here is a program of its own. `./run example NAME` builds the target example_NAME.
+function(muster_example name)
+  add_executable(example_${name} ${ARGN})
+  target_link_libraries(example_${name} PRIVATE muster::muster)
+  set_target_properties(example_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+file(GLOB small_examples CONFIGURE_DEPENDS *.cpp)
+foreach(source ${small_examples})
+  get_filename_component(name ${source} NAME_WE)
+  muster_example(${name} ${source})
+  add_test(NAME Example.${name} COMMAND example_${name})
+endforeach()
+
+add_subdirectory(skirmish)

@@ -1,0 +1,16 @@
+find_package(CLI11 QUIET)
+find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
+if(NOT CLI11_FOUND OR NOT STB_INCLUDE_DIR)
+  message(FATAL_ERROR "Skirmish needs CLI11 and stb (Debian: libcli11-dev libstb-dev). "
+                      "Install them, or configure with -DMUSTER_EXAMPLES=OFF.")
+endif()
+
+add_library(skirmish_battle STATIC armies.cpp battle.cpp combat.cpp grid.cpp movement.cpp picture.cpp)
+target_include_directories(skirmish_battle PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_include_directories(skirmish_battle SYSTEM PUBLIC ${STB_INCLUDE_DIR})
+target_link_libraries(skirmish_battle PUBLIC muster::muster)
+# Fused multiply-add would make the checksum depend on the processor.
+target_compile_options(skirmish_battle PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
+
+muster_example(skirmish main.cpp)
+target_link_libraries(example_skirmish PRIVATE skirmish_battle CLI11::CLI11)

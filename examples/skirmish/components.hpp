@@ -1,0 +1,73 @@
+#pragma once
+
+#include <muster/muster.hpp>
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+// Distances are in metres and times in seconds.
+
+namespace skirmish {
+
+struct Vec2 {
+  float x = 0;
+  float y = 0;
+
+  friend Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
+  friend Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
+  friend Vec2 operator*(Vec2 a, float scale) { return {a.x * scale, a.y * scale}; }
+
+  [[nodiscard]] float length_squared() const { return (x * x) + (y * y); }
+  [[nodiscard]] float length() const { return std::sqrt(length_squared()); }
+  [[nodiscard]] Vec2 direction() const { return *this * (1 / (length() + 1e-6F)); }
+};
+
+// Loops read these every tick, so they keep the default storage: packed in tables.
+
+struct Position : Vec2 {};
+struct Velocity : Vec2 {};
+
+inline constexpr std::size_t army_count = 2;
+
+struct Soldier {
+  std::uint8_t army;
+
+  [[nodiscard]] std::size_t enemy() const { return army ^ 1U; }
+};
+
+struct Health {
+  float points;
+};
+
+enum class Ammo : std::uint8_t { arrow, fire, frost };
+
+struct Weapon {
+  Ammo ammo;
+  float reloading;
+};
+
+/// A plain handle is enough: once the enemy dies, the handle matches no query.
+struct Target {
+  muster::Entity enemy;
+};
+
+struct Shot {
+  muster::Entity target;
+  float flight_left;
+  Ammo ammo;
+};
+
+// These come and go all the time. As bitmaps they do so without moving the unit's row.
+
+struct Burning {
+  static constexpr muster::Traits traits{.storage = muster::Storage::bitmap};
+  float seconds_left;
+};
+
+struct Frozen {
+  static constexpr muster::Traits traits{.storage = muster::Storage::bitmap};
+  float seconds_left;
+};
+
+} // namespace skirmish

@@ -1,0 +1,129 @@
+#include "battle.hpp"
+#include "picture.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstdio>
+#include <exception>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <system_error>
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+namespace skirmish {
+namespace {
+
+struct Options {
+  Settings battle;
+  std::uint64_t ticks = 600;
+  bool headless = false;
+  std::string png = "skirmish.png";
+};
+
+// By itself CLI11 would read 010 as eight, and wrap -1 round to a huge number.
+CLI::Validator whole_number(std::uint64_t most) {
+  return {[most](std::string& text) -> std::string {
+            std::uint64_t number = 0;
+            const char* end = text.data() + text.size();
+            const auto [stop, error] = std::from_chars(text.data(), end, number);
+            if (error != std::errc{} || stop != end || number > most) {
+              return "'" + text + "' is not a whole number from 0 to " + std::to_string(most);
+            }
+            text = std::to_string(number);
+            return "";
+          },
+          ""};
+}
+
+void describe(CLI::App& app, Options& options) {
+  app.option_defaults()->always_capture_default();
+  app.add_option("--units", options.battle.units, "Units in both armies together")
+      ->transform(whole_number(50'000'000));
+  app.add_option("--ticks", options.ticks, "Ticks to run, 30 to a second of battle")
+      ->transform(whole_number(UINT32_MAX));
+  app.add_option("--seed", options.battle.seed, "Chooses the battle")
+      ->transform(whole_number(UINT64_MAX));
+  app.add_flag("--headless", options.headless,
+               "Print progress as plain lines, with no live display");
+  app.add_option("--png", options.png, "Where to draw the battlefield after the last tick");
+}
+
+void write_file(const std::string& path, const std::string& bytes, std::ios::openmode mode) {
+  std::ofstream file(path, std::ios::binary | mode);
+  file << bytes;
+  file.close();
+  if (!file) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+  }
+}
+
+void print_progress(const Tally& tally, std::uint64_t tick, std::uint64_t ticks) {
+  std::cout << "tick " << tick << '/' << ticks << "  red " << tally.standing[0] << "  blue "
+            << tally.standing[1] << "  fallen " << tally.fallen[0] + tally.fallen[1] << "  shots "
+            << tally.shots;
+}
+
+void fight(Battle& battle, const Options& options) {
+  const bool live = !options.headless && isatty(fileno(stdout)) != 0;
+  const std::uint64_t stride = std::max<std::uint64_t>(1, options.ticks / (live ? 200 : 10));
+  for (std::uint64_t tick = 1; tick <= options.ticks; ++tick) {
+    battle.tick();
+    if (tick % stride == 0 || tick == options.ticks) {
+      print_progress(battle.tally(), tick, options.ticks);
+      std::cout << (live && tick < options.ticks ? "  \r" : "\n") << std::flush;
+    }
+  }
+}
+
+void print_timings(const muster::Pipeline& pipeline) {
+  const auto print = [](const std::string& name, double milliseconds) {
+    std::cout << std::left << std::setw(12) << name << std::right << std::setw(9) << milliseconds
+              << '\n';
+  };
+  std::cout << "\nsystem      ms a tick\n" << std::fixed << std::setprecision(3);
+  double total = 0;
+  for (const muster::SystemTiming& system : pipeline.timings()) {
+    const double each =
+        system.runs == 0 ? 0 : 1000 * system.seconds / static_cast<double>(system.runs);
+    print(system.name, each);
+    total += each;
+  }
+  print("all", total);
+}
+
+int run(int argc, char** argv) {
+  Options options;
+  CLI::App app("Two armies seek, shoot, burn, freeze, die and are reinforced.", "skirmish");
+  describe(app, options);
+  CLI11_PARSE(app, argc, argv);
+  write_file(options.png, "", std::ios::app); // Fail now, not after a long battle.
+
+  Battle battle(options.battle);
+  fight(battle, options);
+  print_timings(battle.pipeline());
+  write_file(options.png, draw_png(battle.world()), std::ios::trunc);
+  std::cout << "\npicture " << options.png << "\nchecksum " << std::hex << std::setfill('0')
+            << std::setw(16) << battle.checksum() << '\n';
+  return 0;
+}
+
+} // namespace
+} // namespace skirmish
+
+int main(int argc, char** argv) {
+  try {
+    return skirmish::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "skirmish: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,60 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Threads REQUIRED)
+include(GoogleTest)
+
+function(muster_test name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE muster::muster GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS
+  base/*.cpp schema/*.cpp storage/*.cpp query/*.cpp world/*.cpp systems/*.cpp model/*.cpp)
+muster_test(muster_tests ${unit_tests})
+target_link_libraries(muster_tests PRIVATE rapidcheck Threads::Threads)
+target_precompile_headers(muster_tests PRIVATE <gtest/gtest.h>)
+
+# It replaces the global operator new.
+muster_test(heap_tests heap/heap_test.cpp)
+
+# With hidden visibility, and with its own copy of the library if that is static.
+add_library(test_plugin SHARED plugin/plugin.cpp)
+target_link_libraries(test_plugin PRIVATE muster::muster)
+muster_test(plugin_tests plugin/plugin_test.cpp)
+target_link_libraries(plugin_tests PRIVATE test_plugin)
+set_target_properties(test_plugin plugin_tests PROPERTIES
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_executable(every_call interface/every_call.cpp)
+target_link_libraries(every_call PRIVATE muster::muster)
+add_test(NAME Interface.EveryCallRuns COMMAND every_call)
+
+if(TARGET skirmish_battle)
+  muster_test(skirmish_tests skirmish/battle_test.cpp)
+  target_link_libraries(skirmish_tests PRIVATE skirmish_battle)
+  add_test(NAME Skirmish.CommandLine COMMAND ${CMAKE_COMMAND}
+    -DSKIRMISH=$<TARGET_FILE:example_skirmish> -P ${CMAKE_CURRENT_SOURCE_DIR}/skirmish/command_line.cmake)
+endif()
+
+# Tests that run the compiler. The sanitizer presets leave them out.
+if(NOT MSVC)
+  set(misuse ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/misuse.cpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${misuse})
+  file(STRINGS ${misuse} cases REGEX "^#(el)?if defined")
+  foreach(line ${cases})
+    string(REGEX MATCH "defined\\((.*)\\) +// (.*)" matched "${line}")
+    add_test(NAME CompileFail.${CMAKE_MATCH_1} COMMAND ${CMAKE_COMMAND}
+      -DCOMPILER=${CMAKE_CXX_COMPILER} -DSOURCES=${PROJECT_SOURCE_DIR} -DCASE=${CMAKE_MATCH_1}
+      "-DMESSAGE=${CMAKE_MATCH_2}" -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/check.cmake)
+    set_tests_properties(CompileFail.${CMAKE_MATCH_1} PROPERTIES LABELS build)
+  endforeach()
+
+  foreach(way installed subdirectory fetched)
+    add_test(NAME Package.${way} COMMAND ${CMAKE_COMMAND}
+      -DWAY=${way} -DCOMPILER=${CMAKE_CXX_COMPILER} -DSOURCES=${PROJECT_SOURCE_DIR}
+      -DBINARIES=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+    set_tests_properties(Package.${way} PROPERTIES LABELS build COST 100)
+  endforeach()
+endif()

@@ -1,0 +1,59 @@
+// Each branch is a test. Its comment is the start of the one error that it must give.
+
+#include <muster/muster.hpp>
+
+using namespace muster;
+
+struct Position {
+  float x;
+};
+struct Velocity {
+  float x;
+};
+struct Cache {
+  static constexpr Traits traits{.storage = Storage::table, .transient = true};
+  int value;
+};
+
+void misuse(World& world, Pipeline& pipeline, Entity entity) {
+  auto query = world.query<const Position>();
+#if defined(WriteThroughConstTerm) // the callback must take
+  query.each([](Position& position) { position.x = 1; });
+#elif defined(TooManyArguments)         // the callback must take
+  query.each([](const Position&, const Velocity&) {});
+#elif defined(TermsOutOfOrder)          // the callback must take
+  world.query<Position, Velocity>().each_flexible([](Velocity&, Position&) {});
+#elif defined(ReferenceForOptional)     // the callback must take
+  world.query<Optional<Position>>().each([](Position&) {});
+#elif defined(KeyOfAnotherType)         // the callback must take
+  query.each_sorted([](const Velocity& velocity) { return velocity.x; }, [](const Position&) {});
+#elif defined(RowCallbackForChunks)     // each_chunk's callback
+  query.each_chunk([](const Position&) {});
+#elif defined(MutableColumnOfConstTerm) // the query has T as a const term
+  query.each_chunk([](auto chunk) { (void)chunk.template column<Position>(); });
+#elif defined(ColumnOutsideQuery)       // column<T> needs
+  query.each_chunk([](auto chunk) { (void)chunk.template column<const Velocity>(); });
+#elif defined(HasOutsideQuery)          // has<T> needs
+  query.each_chunk([](auto chunk) { (void)chunk.template has<Velocity>(); });
+#elif defined(GetMutOfConstTerm)        // get_mut<T> needs
+  query.get_mut<Position>(entity).x = 1;
+#elif defined(GetOutsideQuery)          // get<T> needs
+  (void)query.get<Velocity>(entity);
+#elif defined(RepeatedTerm)             // a query takes one data term
+  (void)world.query<Position, const Position>();
+#elif defined(RepeatedValue)            // an entity takes one value
+  world.spawn(Position{}, Position{});
+#elif defined(TransientInTable)         // a transient component cannot
+  world.spawn(Cache{});
+#elif defined(HookThatWrites)           // a component hook must take
+  world.on_add<Position>([](Entity, Position&) {});
+#elif defined(QueryHookWithValue)       // a query hook must take
+  query.on_enter([](Entity, const Position&) {});
+#elif defined(GenericSystem)            // a system is a function
+  pipeline.add("generic", [](auto) {});
+#elif defined(UnknownParameter)         // a system's parameters can be
+  pipeline.add("unknown", [](Position&) {});
+#elif defined(WorldByValue)             // a system's parameters can be
+  pipeline.add("copy", [](World) {});
+#endif
+}

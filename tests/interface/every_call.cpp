@@ -1,0 +1,90 @@
+// Instantiates every public template for every storage, so that the strict warnings see them.
+
+#include <muster/muster.hpp>
+
+#include <string>
+#include <unordered_set>
+
+using namespace muster;
+
+namespace {
+
+template <Storage Where, class Payload> struct Item {
+  static constexpr Traits traits{.storage = Where};
+  Payload payload{};
+};
+struct Tag {};
+
+template <class T> void edit_through(auto& target) {
+  const Entity entity = target.spawn(T{}, Tag{});
+  target.spawn_many(2, T{});
+  target.spawn_many(2, [](std::size_t /*row*/) { return std::tuple{T{}}; });
+  target.template remove<T>(entity);
+  target.template add<T>(entity);
+  target.set(entity, T{});
+  target.template enable<T>(entity, true);
+  target.enable(entity, true);
+  target.destroy(target.clone(entity));
+  target.destroy_later(entity);
+}
+
+template <class T> void batch_edit(const auto& query, auto... commands) {
+  query.template add_all<T>(commands...);
+  query.set_all(commands..., T{});
+  query.template enable_all<T>(commands..., false);
+  query.template remove_all<T>(commands...);
+  query.destroy_all(commands...);
+}
+
+template <class T> bool loops_agree(World& world) {
+  const auto query = world.query<T, Optional<const Tag>, Without<int>, AnyOf<T, Tag>>();
+  std::size_t rows = 0;
+  query.each([&](T&, const Tag*) { ++rows; });
+  query.each_flexible([&](Entity, T&, const Tag*) { ++rows; });
+  query.each_sorted([](const T& item, const Tag*) { return item.payload; },
+                    [&](T&, const Tag*) { ++rows; });
+  query.each_chunk([&](auto chunk) { rows += chunk.template column<T>().size(); });
+  for (auto [entity, item, tag] : query) {
+    rows += &query.template get_mut<T>(entity) == &item && query.contains(entity) ? 1U : 0U;
+  }
+  return rows == 5 * query.count() && query.entities().size() == 5;
+}
+
+template <class T> bool works() {
+  World world{{.capacity = 16, .threads = 1, .stable_rows = false}};
+  int calls = 0;
+  const auto count = [&](auto&&...) { ++calls; };
+  world.on_add<T>(count);
+  world.on_set<T>(count);
+  world.on_remove<T>(count).cancel();
+  world.query<With<T>, IncludeDisabled>().on_enter(count);
+  world.query<With<T>>().on_exit(count);
+  world.on_dispose(count);
+  world.set_resource(T{});
+
+  edit_through<T>(world);
+  const bool agree = loops_agree<T>(world);
+  const Entity entity = world.spawn(T{});
+  const bool reads = world.has<T>(entity) && world.enabled<T>(entity) && world.enabled(entity) &&
+                     &world.get<T>(entity) == world.try_get<T>(entity) &&
+                     &world.get_mut<T>(entity) == world.try_get_mut<T>(entity) &&
+                     std::unordered_set{entity}.contains(entity);
+  batch_edit<T>(world.query<With<Tag>>());
+
+  Pipeline pipeline{world};
+  pipeline.add("edit", [](Query<const T> query, Commands commands, Res<const T>, Time) {
+    edit_through<T>(commands);
+    batch_edit<T>(query, commands);
+  });
+  pipeline.run(1);
+  const Result<int> result = calls;
+  return agree && reads && *result > 0 && world.has_resource<T>();
+}
+
+} // namespace
+
+int main() {
+  const bool all = works<Item<Storage::table, int>>() && works<Item<Storage::bitmap, int>>() &&
+                   works<Item<Storage::sparse, std::string>>();
+  return all ? 0 : 1;
+}

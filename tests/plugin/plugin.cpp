@@ -1,0 +1,30 @@
+#include "plugin.hpp"
+
+using namespace muster;
+
+namespace {
+
+struct Mismatch {
+  static constexpr Traits traits{.name = "Mismatch"};
+  double wide;
+};
+struct Private {
+  int value;
+};
+
+} // namespace
+
+std::string plugin_reads(const World& world, Entity entity) {
+  return world.get<Shared>(entity).text + world.resource<Shared>().text;
+}
+
+void plugin_edits(World& world) {
+  world.query<Shared>().each([&](Entity entity, Shared& shared) {
+    shared.text += " edited";
+    world.set(entity, FromPlugin{7});
+    world.set(entity, Private{8});
+  });
+  world.spawn(Shared{"spawned"});
+}
+
+void plugin_adds_its_mismatch(World& world) { world.spawn(Mismatch{}); }

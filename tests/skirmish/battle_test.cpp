@@ -1,0 +1,80 @@
+#include "skirmish/battle.hpp"
+#include "skirmish/systems.hpp"
+
+#include <gtest/gtest.h>
+
+#include <limits>
+
+namespace skirmish {
+namespace {
+
+std::uint64_t checksum_after(const Settings& settings, int ticks) {
+  Battle battle(settings);
+  while (ticks-- > 0) {
+    battle.tick();
+  }
+  return battle.checksum();
+}
+
+TEST(Skirmish, TheChecksumFollowsFromSeedAndTicks) {
+  const std::uint64_t first = checksum_after({.units = 600, .seed = 1}, 80);
+  EXPECT_EQ(checksum_after({.units = 600, .seed = 1}, 80), first);
+  EXPECT_NE(checksum_after({.units = 600, .seed = 2}, 80), first);
+  EXPECT_NE(checksum_after({.units = 600, .seed = 1}, 81), first);
+}
+
+TEST(Skirmish, UnitsShootBurnFreezeDieAndAreReplaced) {
+  Battle battle({.units = 1001});
+  muster::World& world = battle.world();
+  EXPECT_EQ(world.size(), 1001U);
+  std::size_t burning = 0;
+  std::size_t frozen = 0;
+  for (int tick = 0; tick < 200; ++tick) {
+    battle.tick();
+    burning += world.query<Burning>().count();
+    frozen += world.query<Frozen>().count();
+    ASSERT_EQ((world.query<Burning, Frozen>().count()), 0U);
+  }
+  const Tally& tally = battle.tally();
+  const std::size_t standing = world.query<Soldier>().count();
+  EXPECT_GT(tally.shots, 0U);
+  EXPECT_GT(burning, 0U);
+  EXPECT_GT(frozen, 0U);
+  EXPECT_EQ(standing, tally.standing[0] + tally.standing[1]);
+  EXPECT_GT(standing + tally.fallen[0] + tally.fallen[1], 1001U);
+}
+
+TEST(Skirmish, TinyArmiesRun) {
+  for (std::size_t units = 0; units < 4; ++units) {
+    Battle battle({.units = units});
+    for (int tick = 0; tick < 50; ++tick) {
+      battle.tick();
+    }
+    EXPECT_EQ(battle.world().query<Soldier>().count(), units);
+  }
+}
+
+TEST(Skirmish, TheGridFindsTheEnemyThatASearchOfAllFinds) {
+  Battle battle({.units = 400});
+  const Grid::Units units = battle.world().query<const Position, const Soldier>();
+  Grid grid(battle.world().resource<Field>().size);
+  grid.rebuild(units);
+  std::size_t found = 0;
+  for (auto [entity, place, soldier] : units) {
+    Entity expected;
+    float best = weapon_range * weapon_range;
+    for (auto [other, other_place, other_soldier] : units) {
+      const float distance = (other_place - place).length_squared();
+      if (other_soldier.army != soldier.army && distance < best) {
+        best = distance;
+        expected = other;
+      }
+    }
+    EXPECT_EQ(grid.nearest(soldier.enemy(), place), expected);
+    found += expected ? 1 : 0;
+  }
+  EXPECT_GT(found, 50U);
+}
+
+} // namespace
+} // namespace skirmish

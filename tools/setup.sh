@@ -1,0 +1,75 @@
+# Shared by ./run and tools/lint, which set $root. Everything here prints to standard error.
+
+jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+build_packages=(g++ cmake ninja-build)
+example_packages=(libcli11-dev libstb-dev)
+test_packages=(libgtest-dev librapidcheck-dev pkg-config git)
+
+is_installed() {
+  case $1 in
+    ninja-build) command -v ninja >/dev/null ;;
+    lib*) [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
+    *) command -v "$1" >/dev/null ;;
+  esac
+}
+
+# Installs the Debian packages that are missing, or prints the command and exits if it may not.
+# On other systems it leaves CMake to say what is missing.
+need() {
+  command -v apt-get >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  local allowed=true
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    # At a terminal, sudo may ask for a password.
+    command -v sudo >/dev/null && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; } ||
+      allowed=false
+  fi
+  if $allowed; then
+    echo "run: installing ${missing[*]}" >&2
+    # One unreachable source fails the update, though the others may have all that is needed.
+    ${as_root[@]+"${as_root[@]}"} apt-get update -qq >&2 || true
+    ${as_root[@]+"${as_root[@]}"} env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 && return 0
+  fi
+  echo "run: packages are missing. Install them with:" >&2
+  echo "  sudo apt-get update && sudo apt-get install -y ${missing[*]}" >&2
+  exit 1
+}
+
+# Tells CMake where EnTT is, fetching it once if micromamba can.
+find_entt() {
+  local prefix=$root/build/entt
+  if [[ ! -d $prefix/include/entt ]] && command -v micromamba >/dev/null; then
+    echo "run: fetching EnTT 3.16 from conda-forge" >&2
+    micromamba create -y -q -p "$prefix" -c conda-forge --override-channels --no-deps entt=3.16 >&2 ||
+      true
+  fi
+  if [[ -d $prefix/include/entt ]]; then
+    export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$prefix
+  fi
+}
+
+configure() {
+  local preset=$1 log
+  if command -v ninja >/dev/null; then
+    export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+  fi
+  log=$(cmake -S "$root" --preset "$preset" 2>&1) || {
+    echo "$log" >&2
+    exit 1
+  }
+}
+
+# build PRESET [TARGET...]
+build() {
+  local preset=$1
+  shift
+  configure "$preset"
+  cmake --build "$root/build/$preset" --parallel "$jobs" ${1:+--target} "$@" >&2
+}
