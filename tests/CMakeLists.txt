@@ -22,6 +22,7 @@ muster_test(heap_tests heap/heap_test.cpp)
 # With hidden visibility, and with its own copy of the library if that is static.
 add_library(test_plugin SHARED plugin/plugin.cpp)
 target_link_libraries(test_plugin PRIVATE muster::muster)
+target_link_options(test_plugin PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 muster_test(plugin_tests plugin/plugin_test.cpp)
 target_link_libraries(plugin_tests PRIVATE test_plugin)
 set_target_properties(test_plugin plugin_tests PROPERTIES

@@ -3,12 +3,7 @@
 #include "query/plans.hpp"
 #include "query/selection.hpp"
 
-#include <muster/query/row_loop.hpp>
-
 namespace muster::detail {
-
-const bool use_wide_loops = processor_runs_wide_loops();
-
 namespace {
 
 // The hardware follows a long column by itself, but not the jump to the next chunk. Among many

@@ -12,7 +12,7 @@
 
 namespace muster::detail {
 
-extern const bool use_wide_loops;
+MUSTER_PER_MODULE inline const bool use_wide_loops = processor_runs_wide_loops();
 
 /// Turns a row number into the argument for one data term.
 template <class D> struct Access {
