@@ -18,6 +18,7 @@ public:
                  "' '" BENCH_SOURCES "/benchmarks/hello/" + library + ".cpp'") {}
 
   void run() override {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread exists during this workload.
     if (std::system(command_.c_str()) != 0) {
       throw std::runtime_error("this failed: " + command_);
     }
@@ -36,6 +37,7 @@ Contenders contenders() {
   Contenders list;
   add_arrays(list);
   add_muster(list);
+  add_systems(list);
   list.add<Compile>("compile", "Muster", "muster", BENCH_SOURCES "/include");
 #ifdef BENCH_ENTT
   add_entt(list);

@@ -16,11 +16,15 @@
 namespace bench {
 
 void add_arrays(Contenders& list);
+void add_systems(Contenders& list);
 void add_muster(Contenders& list);
 void add_entt(Contenders& list);
 
 inline constexpr std::size_t standard_count = 100'000;
 inline constexpr std::size_t large_count = 1'000'000;
+inline constexpr std::size_t event_count = 10'000;
+inline constexpr std::size_t task_count = 1000;
+inline constexpr std::size_t added_systems = 1000;
 inline constexpr std::size_t system_count = 100;
 inline constexpr std::size_t extra_count = 10;
 inline constexpr std::size_t suite_count = 1000;

@@ -1,6 +1,7 @@
 add_library(muster
   base/arena.cpp
   base/fail.cpp
+  base/thread_pool.cpp
   base/type_map.cpp
   storage/archetype.cpp
   storage/chunk.cpp
@@ -15,13 +16,20 @@ add_library(muster
   query/cursor.cpp
   query/match.cpp
   query/plans.cpp
+  query/slice.cpp
   world/apply.cpp
   world/batch.cpp
   world/command_queue.cpp
   world/core.cpp
   world/edits.cpp
+  world/entitlements.cpp
+  world/event_store.cpp
+  world/events.cpp
   world/hooks.cpp
+  world/lane.cpp
+  world/parallel_loop.cpp
   world/query_support.cpp
+  world/records.cpp
   world/resource_store.cpp
   world/timing.cpp
   world/upkeep.cpp
@@ -29,9 +37,22 @@ add_library(muster
   world/world.cpp
   world/world_refs.cpp
   systems/pipeline.cpp
+  systems/pipeline_state.cpp
+  systems/reports.cpp
+  systems/roster.cpp
+  systems/schedule.cpp
+  systems/sorting.cpp
+  systems/stage.cpp
+  systems/system.cpp
+  systems/system_context.cpp
+  systems/task_memory.cpp
+  systems/task_runner.cpp
+  systems/tasks.cpp
 )
 add_library(muster::muster ALIAS muster)
 
+find_package(Threads REQUIRED)
+target_link_libraries(muster PRIVATE Threads::Threads)
 target_compile_features(muster PUBLIC cxx_std_20)
 target_include_directories(muster
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

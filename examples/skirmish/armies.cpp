@@ -11,25 +11,20 @@ constexpr std::size_t files = 4; // Regiments from the front to the rear.
 constexpr std::size_t ranks = 8; // Regiments along the front.
 constexpr std::size_t regiments = files * ranks;
 constexpr float square_metres_each = 9;
+constexpr double seconds_to_arrive = 0.5;
 constexpr Health unhurt{100};
-
-struct Regiment {
-  std::uint8_t army;
-  Vec2 centre;
-  Vec2 reach;
-  Ammo ammo;
-};
 
 /// `depth` runs from 0 at the middle of the field to 1 at the army's own edge.
 Regiment raise_regiment(const Field& field, std::size_t army, float depth, float along,
-                        Random& random) {
+                        std::size_t size, Random& random) {
   const float side = army == 0 ? -0.5F : 0.5F;
   const float kind = random.between(0, 4);
   const Ammo special = kind < 1 ? Ammo::fire : Ammo::frost;
   return {static_cast<std::uint8_t>(army),
           {field.size.x * (0.5F + (side * depth)), field.size.y * along},
           {field.size.x * 0.15F / files, field.size.y * 0.4F / ranks},
-          kind < 2 ? special : Ammo::arrow};
+          kind < 2 ? special : Ammo::arrow,
+          size};
 }
 
 auto recruit(const Regiment& regiment, Random& random) {
@@ -38,6 +33,21 @@ auto recruit(const Regiment& regiment, Random& random) {
   return std::tuple{
       Position{regiment.centre + offset},          Velocity{}, Soldier{regiment.army}, unhurt,
       Weapon{regiment.ammo, random.between(0, 1)}, Target{}};
+}
+
+// An army that has lost a regiment's worth sends for a new one, which comes to its own edge.
+muster::Task reinforce(std::size_t army, Res<const Field> field, Res<Tally> tally,
+                       Res<Random> random, Quartermaster::Recruits recruits) {
+  const auto missing = [&] { return field->full_strength[army] - tally->standing[army]; };
+  for (;;) {
+    co_await muster::until([&] { return missing() > field->full_strength[army] / regiments; });
+    co_await muster::seconds(seconds_to_arrive);
+    const float along = random->between(0.05F, 0.95F);
+    const Regiment regiment = raise_regiment(*field, army, 0.91F, along, missing(), *random);
+    recruits.spawn_many(regiment.size,
+                        [&](std::size_t /*row*/) { return recruit(regiment, *random); });
+    tally->standing[army] += regiment.size;
+  }
 }
 
 } // namespace
@@ -49,46 +59,47 @@ Field field_for(std::size_t units) {
   return {{height * aspect, height}, {units - (units / 2), units / 2}};
 }
 
-void deploy(muster::World& world) {
-  const Field& field = world.resource<Field>();
-  Random& random = world.resource<Random>();
+void Marshal::prepare() {
   for (std::size_t army = 0; army < army_count; ++army) {
-    const std::size_t strength = field.full_strength[army];
+    const std::size_t strength = field_.full_strength[army];
     for (std::size_t number = 0; number < regiments; ++number) {
       const std::size_t file = number / ranks;
       // Each army leads in every second rank, so the two interlock and meet on a long front.
       const float lead = (number + army) % 2 == 0 ? -0.8F : 0.8F;
       const float depth =
-          (static_cast<float>(file) + lead + random.between(0.4F, 0.5F)) / (files + 1);
-      const float along = (static_cast<float>(number % ranks) + random.between(0.4F, 0.6F)) / ranks;
-      const Regiment regiment = raise_regiment(field, army, depth, along, random);
+          (static_cast<float>(file) + lead + random_.between(0.4F, 0.5F)) / (files + 1);
+      const float along =
+          (static_cast<float>(number % ranks) + random_.between(0.4F, 0.6F)) / ranks;
       const std::size_t size = (strength / regiments) + (number < strength % regiments ? 1 : 0);
-      world.spawn_many(size, [&](std::size_t /*row*/) { return recruit(regiment, random); });
+      regiments_.push_back(raise_regiment(field_, army, depth, along, size, random_));
     }
-    world.resource<Tally>().standing[army] = strength;
   }
 }
 
-void die(Query<const Health, const Soldier> units, Res<Tally> tally, Commands commands) {
-  units.each([&](Entity entity, const Health& health, const Soldier& soldier) {
-    if (health.points <= 0) {
-      --tally->standing[soldier.army];
-      ++tally->fallen[soldier.army];
-      commands.destroy(entity);
-    }
-  });
+void Marshal::initialize(muster::World& world) {
+  for (const Regiment& regiment : regiments_) {
+    world.spawn_many(regiment.size,
+                     [&](std::size_t /*row*/) { return recruit(regiment, random_); });
+  }
+  world.resource<Tally>().standing = field_.full_strength;
 }
 
-// An army that has lost a regiment's worth gets a new one at its own edge of the field.
-void reinforce(Res<const Field> field, Res<Tally> tally, Res<Random> random, Commands commands) {
+void Marshal::execute(Query<const Health> units, Res<Tally> tally) {
+  const float total = units.par_reduce(0.0F, [](const Health& health) { return health.points; });
+  tally->mean_health = total / static_cast<float>(std::max<std::size_t>(units.count(), 1));
+}
+
+void Quartermaster::initialize(muster::Tasks tasks, Res<const Field> field, Res<Tally> tally,
+                               Res<Random> random, Recruits recruits) {
   for (std::size_t army = 0; army < army_count; ++army) {
-    const std::size_t missing = field->full_strength[army] - tally->standing[army];
-    if (missing > field->full_strength[army] / regiments) {
-      const float along = random->between(0.05F, 0.95F);
-      const Regiment regiment = raise_regiment(*field, army, 0.91F, along, *random);
-      commands.spawn_many(missing, [&](std::size_t /*row*/) { return recruit(regiment, *random); });
-      tally->standing[army] += missing;
-    }
+    tasks.start(reinforce(army, field, tally, random, recruits));
+  }
+}
+
+void Quartermaster::execute(Reader<Death> deaths, Res<Tally> tally) {
+  for (const Death& death : deaths.read()) {
+    --tally->standing[death.army];
+    ++tally->fallen[death.army];
   }
 }
 

@@ -20,22 +20,32 @@ public:
 } // namespace
 
 Battle::Battle(const Settings& settings)
-    : world_({.capacity = settings.units}), pipeline_(world_, {.profile = true}) {
+    : world_({.capacity = settings.units, .threads = settings.threads}),
+      pipeline_(world_, {.stages = {"fight", "reckon"},
+                         .ordering = muster::Ordering::data_flow,
+                         .fixed_step = static_cast<double>(tick_seconds),
+                         .profile = true}) {
   const Field& field = world_.set_resource(field_for(settings.units));
-  world_.set_resource(Grid(field.size));
-  world_.set_resource(Random(settings.seed));
+  world_.set_resource(Random(~settings.seed));
   world_.set_resource(Tally{});
-  deploy(world_);
+  pipeline_.set_resource(Grid(field.size));
 
+  // Positions lead to velocities and back, so data flow alone cannot say where a tick starts.
   pipeline_.add("survey", survey);
-  pipeline_.add("seek", seek);
-  pipeline_.add("move", move);
+  pipeline_.add("seek", seek, {.after = "survey"});
+  pipeline_.add("move", move, {.after = "seek"});
   pipeline_.add("shoot", shoot);
-  pipeline_.add("hit", hit);
-  pipeline_.add("burn", burn);
+  pipeline_.add("fly", fly);
+  pipeline_.add("burn", burn,
+                {.run_if = [](Query<With<Burning>> alight) { return alight.count() > 0; }});
   pipeline_.add("thaw", thaw);
-  pipeline_.add("die", die);
-  pipeline_.add("reinforce", reinforce);
+
+  pipeline_.add("wound", wound, {.stage = "reckon"});
+  pipeline_.add("die", die, {.stage = "reckon"});
+  pipeline_.add("marshal", Marshal(field, Random(settings.seed)), {.stage = "reckon", .every = 10});
+  pipeline_.add("reinforce", Quartermaster(),
+                {.stage = "reckon", .after = muster::readers_of<Health>});
+  pipeline_.initialize();
 }
 
 void Battle::tick() { pipeline_.run(tick_seconds); }
@@ -43,6 +53,7 @@ void Battle::tick() { pipeline_.run(tick_seconds); }
 std::uint64_t Battle::checksum() {
   using muster::Optional;
   Digest digest;
+  digest.add(tally().mean_health);
   for (auto [entity, place, health, fire, ice] :
        world_.query<const Position, Optional<const Health>, Optional<const Burning>,
                     Optional<const Frozen>>()) {

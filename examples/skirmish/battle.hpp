@@ -12,6 +12,7 @@ namespace skirmish {
 struct Settings {
   std::size_t units = 200'000;
   std::uint64_t seed = 1;
+  unsigned threads = 0; ///< 0 means every core.
 };
 
 /// Two armies on a field, and the systems that make them fight.
@@ -21,7 +22,8 @@ public:
 
   void tick();
 
-  /// Of every unit and shot, handles included. Equal settings and ticks give equal checksums.
+  /// Of every unit and shot, handles included. Equal settings and ticks give equal checksums, on
+  /// any number of threads.
   [[nodiscard]] std::uint64_t checksum();
 
   [[nodiscard]] muster::World& world() { return world_; }

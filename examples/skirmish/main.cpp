@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <cstdio>
 #include <exception>
 #include <fstream>
@@ -27,6 +28,8 @@ struct Options {
   std::uint64_t ticks = 600;
   bool headless = false;
   std::string png = "skirmish.png";
+  std::string trace;
+  std::string graph;
 };
 
 // By itself CLI11 would read 010 as eight, and wrap -1 round to a huge number.
@@ -52,9 +55,13 @@ void describe(CLI::App& app, Options& options) {
       ->transform(whole_number(UINT32_MAX));
   app.add_option("--seed", options.battle.seed, "Chooses the battle")
       ->transform(whole_number(UINT64_MAX));
+  app.add_option("--threads", options.battle.threads, "Threads to run on; 0 means every core")
+      ->transform(whole_number(1024));
   app.add_flag("--headless", options.headless,
                "Print progress as plain lines, with no live display");
   app.add_option("--png", options.png, "Where to draw the battlefield after the last tick");
+  app.add_option("--trace", options.trace, "Where to write the last ticks as a Chrome trace");
+  app.add_option("--graph", options.graph, "Where to write the schedule as a Graphviz graph");
 }
 
 void write_file(const std::string& path, const std::string& bytes, std::ios::openmode mode) {
@@ -69,7 +76,7 @@ void write_file(const std::string& path, const std::string& bytes, std::ios::ope
 void print_progress(const Tally& tally, std::uint64_t tick, std::uint64_t ticks) {
   std::cout << "tick " << tick << '/' << ticks << "  red " << tally.standing[0] << "  blue "
             << tally.standing[1] << "  fallen " << tally.fallen[0] + tally.fallen[1] << "  shots "
-            << tally.shots;
+            << tally.shots << "  health " << static_cast<int>(tally.mean_health);
 }
 
 void fight(Battle& battle, const Options& options) {
@@ -84,20 +91,17 @@ void fight(Battle& battle, const Options& options) {
   }
 }
 
-void print_timings(const muster::Pipeline& pipeline) {
-  const auto print = [](const std::string& name, double milliseconds) {
-    std::cout << std::left << std::setw(12) << name << std::right << std::setw(9) << milliseconds
-              << '\n';
+void print_timings(const muster::Pipeline& pipeline, std::chrono::duration<double> total) {
+  const auto ticks = static_cast<double>(std::max<std::uint64_t>(pipeline.clock().tick, 1));
+  const auto print = [&](const std::string& name, double seconds) {
+    std::cout << std::left << std::setw(12) << name << std::right << std::setw(9)
+              << 1000 * seconds / ticks << '\n';
   };
   std::cout << "\nsystem      ms a tick\n" << std::fixed << std::setprecision(3);
-  double total = 0;
   for (const muster::SystemTiming& system : pipeline.timings()) {
-    const double each =
-        system.runs == 0 ? 0 : 1000 * system.seconds / static_cast<double>(system.runs);
-    print(system.name, each);
-    total += each;
+    print(system.name, system.seconds);
   }
-  print("all", total);
+  print("whole tick", total.count()); // Less than their sum, where systems overlap.
 }
 
 int run(int argc, char** argv) {
@@ -105,11 +109,22 @@ int run(int argc, char** argv) {
   CLI::App app("Two armies seek, shoot, burn, freeze, die and are reinforced.", "skirmish");
   describe(app, options);
   CLI11_PARSE(app, argc, argv);
-  write_file(options.png, "", std::ios::app); // Fail now, not after a long battle.
+  // Fail now, not after a long battle.
+  write_file(options.png, "", std::ios::app);
+  if (!options.trace.empty()) {
+    write_file(options.trace, "", std::ios::app);
+  }
 
   Battle battle(options.battle);
+  if (!options.graph.empty()) {
+    write_file(options.graph, battle.pipeline().graphviz(), std::ios::trunc);
+  }
+  const auto start = std::chrono::steady_clock::now();
   fight(battle, options);
-  print_timings(battle.pipeline());
+  print_timings(battle.pipeline(), std::chrono::steady_clock::now() - start);
+  if (!options.trace.empty()) {
+    write_file(options.trace, battle.pipeline().chrome_trace(), std::ios::trunc);
+  }
   write_file(options.png, draw_png(battle.world()), std::ios::trunc);
   std::cout << "\npicture " << options.png << "\nchecksum " << std::hex << std::setfill('0')
             << std::setw(16) << battle.checksum() << '\n';

@@ -8,12 +8,12 @@ constexpr std::uint64_t ticks_between_looks = 8;
 
 } // namespace
 
-void survey(Grid::Units units, Res<Grid> grid) { grid->rebuild(units); }
+void survey(Grid::Units units, Scoped<Grid> grid) { grid->rebuild(units); }
 
 void seek(Query<const Position, const Soldier, Velocity, Target, Without<Frozen>> units,
-          Res<const Grid> grid, Time time) {
-  units.each([&](Entity entity, const Position& place, const Soldier& soldier, Velocity& velocity,
-                 Target& target) {
+          Scoped<const Grid> grid, Time time) {
+  units.par_each([&](Entity entity, const Position& place, const Soldier& soldier,
+                     Velocity& velocity, Target& target) {
     // Units take turns to look around, which spreads the searches over the ticks.
     if ((entity.index() + time.tick) % ticks_between_looks != 0) {
       return;
@@ -29,7 +29,7 @@ void seek(Query<const Position, const Soldier, Velocity, Target, Without<Frozen>
 
 // Units and shots alike. The step is captured by value, so it stays in a register.
 void move(Query<Position, const Velocity, Without<Frozen>> movers, Time time) {
-  movers.each([step = time.delta](Position& place, const Velocity& velocity) {
+  movers.par_each([step = time.delta](Position& place, const Velocity& velocity) {
     place.x += velocity.x * step;
     place.y += velocity.y * step;
   });

@@ -40,6 +40,7 @@ struct Tally {
   std::array<std::size_t, army_count> standing{};
   std::array<std::size_t, army_count> fallen{};
   std::size_t shots = 0;
+  float mean_health = 0;
 };
 
 } // namespace skirmish

@@ -7,4 +7,5 @@
 #include <muster/base/result.hpp>
 #include <muster/schema/traits.hpp>
 #include <muster/systems/pipeline.hpp>
+#include <muster/systems/waits.hpp>
 #include <muster/world/world.hpp>

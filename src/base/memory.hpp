@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory_resource>
+#include <mutex>
 #include <vector>
 
 namespace muster::detail {
@@ -27,21 +28,26 @@ constexpr std::size_t align_up(std::size_t size, std::size_t alignment) noexcept
   return (size + alignment - 1) & ~(alignment - 1);
 }
 
-/// Passes every request on to the user's resource, and counts the bytes held.
+/// Passes every request on to the user's resource, one at a time, and counts the bytes held.
 class CountedMemory final : public std::pmr::memory_resource {
 public:
   explicit CountedMemory(std::pmr::memory_resource& upstream) noexcept : upstream_(&upstream) {}
 
-  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+  [[nodiscard]] std::size_t bytes() const {
+    const std::scoped_lock lock(mutex_);
+    return bytes_;
+  }
   [[nodiscard]] std::pmr::memory_resource& upstream() const noexcept { return *upstream_; }
 
 private:
   void* do_allocate(std::size_t size, std::size_t alignment) override {
+    const std::scoped_lock lock(mutex_);
     void* block = upstream_->allocate(size, alignment);
     bytes_ += size;
     return block;
   }
   void do_deallocate(void* block, std::size_t size, std::size_t alignment) override {
+    const std::scoped_lock lock(mutex_);
     bytes_ -= size;
     upstream_->deallocate(block, size, alignment);
   }
@@ -51,6 +57,7 @@ private:
 
   std::pmr::memory_resource* upstream_;
   std::size_t bytes_ = 0;
+  mutable std::mutex mutex_;
 };
 
 } // namespace muster::detail

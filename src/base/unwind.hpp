@@ -34,27 +34,31 @@ public:
     try {
       std::forward<Step>(step)();
     } catch (...) {
-      if (!error_) {
-        error_ = std::current_exception();
-      }
+      keep(std::current_exception());
     }
 #else
     std::forward<Step>(step)();
 #endif
   }
 
+  void keep(const std::exception_ptr& error) noexcept {
+    if (!error_) {
+      error_ = error;
+    }
+  }
+  [[nodiscard]] std::exception_ptr take() noexcept { return std::exchange(error_, nullptr); }
+
   /// Takes over the error of `later`, unless this has one.
   void absorb(FirstError& later) noexcept {
-    std::exception_ptr error = std::exchange(later.error_, nullptr);
-    if (!error_) {
-      error_ = std::move(error);
+    if (later) {
+      keep(later.take());
     }
   }
 
   /// Throws the error, if any, and forgets it.
   void rethrow() {
     if (error_) {
-      std::rethrow_exception(std::exchange(error_, nullptr));
+      std::rethrow_exception(take());
     }
   }
 

@@ -1,6 +1,5 @@
 #include "query/match.hpp"
 
-#include <bit>
 #include <utility>
 
 namespace muster::detail {
@@ -32,6 +31,7 @@ Match::Match(const Store& store, Filter filter)
 }
 
 void Match::catch_up() {
+  const std::scoped_lock lock(examining_);
   for (; examined_ < candidates_->size(); ++examined_) {
     Archetype* archetype = (*candidates_)[examined_];
     if (allows(*archetype)) {
@@ -106,19 +106,22 @@ void Match::keep_choices(const Chunk& chunk, const Filter::Components& choices,
   keep(rows, offered);
 }
 
+std::uint32_t Match::count_in(const Chunk& chunk) const noexcept {
+  if (takes_whole(chunk)) {
+    return chunk.size;
+  }
+  Selection rows;
+  select(chunk, rows);
+  std::uint32_t total = 0;
+  for_each_word(rows.summary, [&](std::size_t word) { total += count_bits(rows.words[word]); });
+  return total;
+}
+
 std::size_t Match::count() {
   std::size_t total = 0;
-  Selection rows;
   for (const Archetype* archetype : archetypes()) {
     for (const Chunk* chunk : archetype->chunks()) {
-      if (takes_whole(*chunk)) {
-        total += chunk->size;
-        continue;
-      }
-      select(*chunk, rows);
-      for_each_word(rows.summary, [&](std::size_t word) {
-        total += static_cast<std::size_t>(std::popcount(rows.words[word]));
-      });
+      total += count_in(*chunk);
     }
   }
   return total;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/memory.hpp"
+#include "base/spin_lock.hpp"
 #include "query/selection.hpp"
 #include "storage/store.hpp"
 
@@ -46,9 +47,9 @@ public:
   [[nodiscard]] const Filter& filter() const noexcept { return filter_; }
 
   /// Oldest first. Archetypes made since the last call are examined now, so making one costs the
-  /// same however many queries there are.
+  /// same however many queries there are. Several threads may ask at once.
   std::span<Archetype* const> archetypes() {
-    if (examined_ != candidates_->size()) [[unlikely]] {
+    if (examined_.load(std::memory_order_acquire) != candidates_->size()) [[unlikely]] {
       catch_up();
     }
     return archetypes_;
@@ -86,6 +87,7 @@ public:
   }
 
   [[nodiscard]] std::size_t count();
+  [[nodiscard]] std::uint32_t count_in(const Chunk& chunk) const noexcept;
 
   [[nodiscard]] bool contains(Entity entity) const noexcept {
     return contains(entity, [](const Component* /*component*/) { return false; });
@@ -125,7 +127,8 @@ private:
 
   Vector<Archetype*> archetypes_;
   const Vector<Archetype*>* candidates_; ///< A list that holds every archetype that can match.
-  std::size_t examined_ = 0;
+  std::atomic<std::size_t> examined_{0};
+  SpinLock examining_;
   bool tables_decide_ = true;
   Filter filter_;
   const Store* store_;

@@ -27,6 +27,10 @@ void make_canonical(Filter& filter) {
 } // namespace
 
 void QueryPlan::list_chunks() {
+  const std::scoped_lock lock(listing_);
+  if (layout_version_ == store_->layout_version()) {
+    return;
+  }
   chunks_.clear();
   columns_.clear();
   const Filter& filter = match->filter();
@@ -66,7 +70,7 @@ void Plans::trim() noexcept {
   }
 }
 
-QueryPlan& Plans::add_plan(const QueryKey& key) {
+QueryPlan& Plans::add(const QueryKey& key) {
   Vector<QueryPlan::DataTerm> data(&memory_);
   Filter filter(memory_);
   for (const TermKey& term : key.terms) {

@@ -24,9 +24,9 @@ public:
       : match(&source), data(std::move(terms)), chunks_(data.get_allocator()),
         columns_(data.get_allocator()), store_(&store) {}
 
-  /// Brings chunks() and columns() up to date.
+  /// Brings chunks() and columns() up to date. Several threads may ask at once.
   void refresh() {
-    if (layout_version_ != store_->layout_version()) [[unlikely]] {
+    if (layout_version_.load(std::memory_order_acquire) != store_->layout_version()) [[unlikely]] {
       list_chunks();
     }
   }
@@ -44,7 +44,8 @@ private:
   Vector<const Chunk*> chunks_;
   Vector<TermColumn> columns_;
   const Store* store_;
-  std::uint64_t layout_version_ = 0;
+  std::atomic<std::uint64_t> layout_version_{0};
+  SpinLock listing_;
 };
 
 /// Resolves each query type once. Plans with equal filters share one Match.
@@ -53,16 +54,13 @@ public:
   Plans(std::pmr::memory_resource& memory, Store& store)
       : memory_(memory), store_(store), by_key_(memory), plans_(&memory), matches_(&memory) {}
 
-  QueryPlan& plan(const QueryKey& key) {
-    QueryPlan* known = by_key_.find(key);
-    return known != nullptr ? *known : add_plan(key);
-  }
+  [[nodiscard]] QueryPlan* find(const QueryKey& key) const noexcept { return by_key_.find(key); }
+  QueryPlan& add(const QueryKey& key);
 
   /// Gives back the lists that are out of date.
   void trim() noexcept;
 
 private:
-  QueryPlan& add_plan(const QueryKey& key);
   Match& match_of(Filter filter);
 
   std::pmr::memory_resource& memory_;

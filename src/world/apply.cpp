@@ -164,7 +164,7 @@ void make_entity(WorldState& state, const Command& command, Location location) {
 bool flip_bit(const Command& command, Location location) {
   const Component* component = command.component;
   if (component == nullptr || component->observers != 0 || component->in_table() ||
-      !component->has_plain_cells()) {
+      !component->has_plain_cells() || command.must_exist) {
     return false;
   }
   Column* column = component->columns.find(location.chunk());
@@ -196,6 +196,9 @@ MUSTER_NOINLINE void change(WorldState& state, const Command& command, Location 
   }
   if (location.reserved()) [[unlikely]] {
     place_empty(state, entity);
+  }
+  if (command.must_exist && state.directory.find(*command.component, entity) == nullptr) {
+    fail_missing({"set", command.component->info.name, entity}, "Update<T> only overwrites");
   }
   if (command.edit == Edit::remove) {
     remove(state, entity, *command.component);

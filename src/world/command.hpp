@@ -14,6 +14,7 @@ struct Command {
   bool continued = false;
   /// `values` are the queue's, and end with the command.
   bool owns_values = false;
+  bool must_exist = false; ///< A set that may only overwrite.
   Entity entity{};
   Component* component = nullptr; ///< Null where the whole entity is meant.
   const Value* values = nullptr;

@@ -16,6 +16,7 @@ WorldCore& disposed_core() noexcept {
     auto* made = ::new (bytes.data()) WorldCore(*std::pmr::null_memory_resource());
     made->depth = 1;
     made->disposed = true;
+    made->shared = true;
     return made;
   }();
   return *core;
@@ -40,12 +41,21 @@ std::pmr::memory_resource& memory_of(WorldCore& core, const char* call) {
   return state_of(core, call).memory;
 }
 
+Resources& resources_to_set(WorldCore& core, const ResourceKey& key) {
+  WorldState& state = state_of(core, "set_resource");
+  if (state.resources.find(key) == nullptr) {
+    require_unshared(state, "set_resource");
+  }
+  return state.resources;
+}
+
 Resources& resources_of(WorldCore& core, const char* call) {
   return state_of(core, call).resources;
 }
 
 Subscription subscribe(WorldCore& core, const HookSource& source, Box<HookBody> body) {
   WorldState& state = state_of(core);
+  require_unshared(state, "subscribe");
   return state.hooks.subscribe(
       source.kind, source.type != nullptr ? &state.store.component(*source.type) : nullptr,
       source.plan != nullptr ? source.plan->match : nullptr, std::move(body));
@@ -56,6 +66,12 @@ Subscription subscribe(WorldCore& core, const HookSource& source, Box<HookBody> 
 void Subscription::cancel() const noexcept {
   detail::WorldCore& core = *world_;
   if (core.disposed) {
+    return;
+  }
+  if (core.shared) {
+    const std::scoped_lock lock(detail::state_of(core).cancelling);
+    detail::state_of(core).hooks.cancel(id_);
+    core.unsettled = true;
     return;
   }
   // The hook is ended when the outermost scope is, which may be this one. It may own this handle.

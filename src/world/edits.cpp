@@ -2,16 +2,26 @@
 
 #include "storage/rows.hpp"
 #include "world/apply.hpp"
+#include "world/submit.hpp"
 #include "world/timing.hpp"
 
 namespace muster::detail {
+
+const char* name_of(Edit edit) noexcept {
+  constexpr std::array names{"spawn",  "clone",  "destroy", "add", "set",
+                             "remove", "enable", "enable",  "set", "destroy_later"};
+  return names[static_cast<std::size_t>(edit)];
+}
+
 namespace {
 
-// The name of the public call, for error messages.
-const char* name_of(Edit edit) noexcept {
-  constexpr std::array names{"spawn", "clone",  "destroy", "add",
-                             "set",   "remove", "enable",  "enable"};
-  return names[static_cast<std::size_t>(edit)];
+// A handle issued inside a job would depend on which job came first.
+WorldState& state_to_spawn_in(Route route, const char* call) {
+  WorldState& state = state_of(*route.core, call);
+  if (state.shared) [[unlikely]] {
+    require_unshared(state, call, "use ParallelCommands");
+  }
+  return state;
 }
 
 void apply_now(WorldState& state, const Command& command) {
@@ -30,6 +40,15 @@ MUSTER_INLINE void submit(WorldState& state, Route route, Command command) {
   } else if (command.edit != Edit::destroy) {
     const std::string_view type = command.component != nullptr ? command.component->info.name : "";
     fail_dead({name_of(command.edit), type, command.entity});
+  }
+}
+
+MUSTER_INLINE void edit_entity(Route route, Edit edit, Entity entity) {
+  if (route.core->shared) [[unlikely]] {
+    record_after_loop(state_of(*route.core, name_of(edit)), route,
+                      {.edit = edit, .entity = entity});
+  } else {
+    submit(state_of(*route.core), route, {.edit = edit, .entity = entity});
   }
 }
 
@@ -56,7 +75,7 @@ bool has_hooks(const WorldState& state, const Bundle& bundle) noexcept {
 } // namespace
 
 Entity spawn_values(Route route, const BundleKey& key, const Value* values) {
-  WorldState& state = state_of(*route.core, "spawn");
+  WorldState& state = state_to_spawn_in(route, "spawn");
   return submit_new(state, queue_for(state, route),
                     {.edit = Edit::spawn, .values = values, .bundle = &state.store.bundle(key)});
 }
@@ -71,7 +90,7 @@ Entity try_spawn_cells(WorldCore& core, const BundleKey& key, std::byte** cells)
 }
 
 Entity clone(Route route, Entity original) {
-  WorldState& state = state_of(*route.core, "clone");
+  WorldState& state = state_to_spawn_in(route, "clone");
   CommandQueue* queue = queue_for(state, route);
   if (queue == nullptr) {
     const Location location = state.directory.entities.locate(original);
@@ -94,47 +113,80 @@ void destroy(Route route, Entity entity) {
       return;
     }
   }
-  submit(state_of(*route.core, "destroy"), route, {.edit = Edit::destroy, .entity = entity});
+  edit_entity(route, Edit::destroy, entity);
 }
 
 void destroy_later(Route route, Entity entity) {
   WorldState& state = state_of(*route.core, "destroy_later");
-  if (state.directory.entities.locate(entity).alive()) {
+  if (state.shared) {
+    record_after_loop(state, route, {.edit = Edit::destroy_later, .entity = entity});
+  } else if (state.directory.entities.locate(entity).alive()) {
     state.doomed.push_back(entity);
   }
 }
 
 void enable(Route route, Entity entity, bool on) {
-  submit(state_of(*route.core, "enable"), route,
-         {.edit = on ? Edit::enable : Edit::disable, .entity = entity});
+  edit_entity(route, on ? Edit::enable : Edit::disable, entity);
 }
 
 void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& type,
                     const Value* value) {
-  if (route.core->disposed) {
-    fail_disposed({name_of(edit), type.name, entity});
+  if (route.core->shared) [[unlikely]] {
+    if (route.core->disposed) {
+      fail_disposed({name_of(edit), type.name, entity});
+    }
+    record_after_loop(state_of(*route.core), route, {edit, entity, &type, value});
+    return;
   }
   WorldState& state = state_of(*route.core);
-  submit(
-      state, route,
-      {.edit = edit, .entity = entity, .component = &state.store.component(type), .values = value});
+  submit(state, route,
+         {.edit = edit == Edit::update ? Edit::set : edit,
+          .must_exist = edit == Edit::update,
+          .entity = entity,
+          .component = &state.store.component(type),
+          .values = value});
 }
 
 // A batch is queued even when it acts at once. The queue then holds a copy of the value, which
 // may be one that the batch overwrites or moves.
-void edit_matches(Route route, Edit edit, QueryPlan* plan, const ComponentInfo* type,
-                  const Value* value) {
+void edit_matches(Route route, const Request& request) {
   WorldState& state = state_of(*route.core);
+  if (state.shared) {
+    record_after_loop(state, route, request);
+    return;
+  }
   Scope scope(state);
-  Component* component = type != nullptr ? &state.store.component(*type) : nullptr;
+  Component* component = request.type != nullptr ? &state.store.component(*request.type) : nullptr;
   enqueue(state, *queue_for(state, route),
-          {.edit = edit, .component = component, .values = value, .match = plan->match});
+          {.edit = request.edit,
+           .component = component,
+           .values = request.values,
+           .match = request.plan->match});
   scope.close();
 }
 
+Entity submit_request(Route route, const Request& request) {
+  if (request.edit == Edit::spawn) {
+    return spawn_values(route, *request.bundle, request.values);
+  }
+  if (request.edit == Edit::clone) {
+    return clone(route, request.entity);
+  }
+  if (request.plan != nullptr) {
+    edit_matches(route, request);
+  } else if (request.type != nullptr) {
+    edit_component(route, request.edit, request.entity, *request.type, request.values);
+  } else if (request.edit == Edit::destroy_later) {
+    destroy_later(route, request.entity);
+  } else {
+    edit_entity(route, request.edit, request.entity);
+  }
+  return {};
+}
+
 BulkSpawn::BulkSpawn(Route route, const BundleKey& key, std::size_t count)
-    : core_(route.core), queue_(queue_for(state_of(*core_, "spawn_many"), route)),
-      scope_(*core_, "spawn_many"), bundle_(&state_of(*core_).store.bundle(key)) {
+    : core_(route.core), queue_(queue_for(state_to_spawn_in(route, "spawn_many"), route)),
+      scope_(*core_), bundle_(&state_of(*core_).store.bundle(key)) {
   core_->directory.entities.reserve(count);
   if (queue_ == nullptr) {
     state_of(*core_).store.reserve_rows(*bundle_->archetype, count);

@@ -114,7 +114,7 @@ void Hooks::end_edit(Entity entity) noexcept {
 }
 
 void Hooks::run_each_due(FirstError& error) noexcept {
-  // By index: a hook that subscribes may move the list.
+  // NOLINTNEXTLINE(modernize-loop-convert): a hook that subscribes may move the list.
   for (std::size_t at = 0; at < due_.size(); ++at) {
     const Due due = due_[at];
     const Component* component = due.hook->component;

@@ -5,7 +5,13 @@
 namespace muster::detail {
 
 QueryPlan& plan_query(WorldCore& core, const QueryKey& key) {
-  return state_of(core, "query").plans.plan(key);
+  WorldState& state = state_of(core, "query");
+  QueryPlan* known = state.plans.find(key);
+  if (known != nullptr) {
+    return *known;
+  }
+  require_unshared(state, "query", "make the query before the loop");
+  return state.plans.add(key);
 }
 
 bool query_contains(QueryPlan& plan, Entity entity) noexcept {
@@ -30,28 +36,33 @@ Route direct_route(const WorldRef& world, const char* call) {
   return {&state_of(*world, call)};
 }
 
-Route queued_route(const WorldRef& world, Route commands, const char* call) {
-  if (&state_of(*world, call) != commands.core) {
+void require_same_world(const WorldRef& world, const WorldCore* commands, const char* call) {
+  if (&state_of(*world, call) != commands) {
     fail(Errc::bad_argument, {call}, "the query and the Commands belong to different worlds");
   }
-  return commands;
 }
 
-Scratch::Scratch(WorldCore& core) noexcept
-    : core_(&core), block_(state_of(core).scratch.mark().block),
-      offset_(state_of(core).scratch.mark().offset) {}
+Scratch::Scratch(WorldCore& core)
+    : arena_(&current_lane(state_of(core), "each").scratch), block_(arena_->mark().block),
+      offset_(arena_->mark().offset) {}
 
-Scratch::~Scratch() { state_of(*core_).scratch.rewind({block_, offset_}); }
+Scratch::~Scratch() { arena_->rewind({block_, offset_}); }
 
-std::pmr::memory_resource& Scratch::memory() const noexcept { return state_of(*core_).scratch; }
+std::pmr::memory_resource& Scratch::memory() const noexcept { return *arena_; }
 
 FlexibleLoop::FlexibleLoop(WorldCore& core, QueryPlan& plan) noexcept
-    : core_(&core), plan_(&plan), first_note_(state_of(core).withdrawals.begin_loop()) {}
+    : core_(core.shared ? nullptr : &core), plan_(&plan),
+      first_note_(core.shared ? 0 : state_of(core).withdrawals.begin_loop()) {}
 
-FlexibleLoop::~FlexibleLoop() { state_of(*core_).withdrawals.end_loop(); }
+FlexibleLoop::~FlexibleLoop() {
+  if (core_ != nullptr) {
+    state_of(*core_).withdrawals.end_loop();
+  }
+}
 
 bool FlexibleLoop::skips(Entity entity) const noexcept {
-  return state_of(*core_).withdrawals.withdrawn(*plan_->match, entity, first_note_);
+  return core_ != nullptr &&
+         state_of(*core_).withdrawals.withdrawn(*plan_->match, entity, first_note_);
 }
 
 } // namespace muster::detail

@@ -7,7 +7,9 @@
 #include "query/plans.hpp"
 #include "storage/store.hpp"
 #include "world/command_queue.hpp"
+#include "world/event_store.hpp"
 #include "world/hooks.hpp"
+#include "world/lane.hpp"
 #include "world/resource_store.hpp"
 #include "world/withdrawals.hpp"
 #include "world/world_refs.hpp"
@@ -58,8 +60,9 @@ struct WorldState final : WorldMemory, WorldCore {
   WorldState(std::pmr::memory_resource& upstream, const WorldOptions& options)
       : WorldMemory{CountedMemory(upstream)}, WorldCore(memory), store(memory, directory),
         hooks(memory, *this), timing(memory), plans(memory, store),
-        withdrawals(memory, directory.entities), resources(memory), scratch(memory),
-        doomed(&memory), attachments(&memory), stable_rows(options.stable_rows) {}
+        withdrawals(memory, directory.entities), resources(memory),
+        events(memory, *this, options.backlog), own_lane(memory, nullptr), doomed(&memory),
+        attachments(&memory), stable_rows(options.stable_rows) {}
 
   Store store;
   Hooks hooks;
@@ -67,7 +70,16 @@ struct WorldState final : WorldMemory, WorldCore {
   Plans plans;
   Withdrawals withdrawals;
   Resources resources;
-  Arena scratch;
+  EventLogs events;
+  Box<Executor> own_executor;
+  Executor* executor = nullptr; ///< Null for one thread.
+  Lane own_lane;
+  Lane* lane = &own_lane; ///< That of the running system, while the world is not shared.
+  const LaneScope*& (*innermost_scope)() noexcept = &LaneScope::innermost;
+  bool overlapping = false;  ///< The world is shared among systems, and not just one loop's jobs.
+  SpinLock cancelling;       ///< Held to cancel a hook while the world is shared.
+  std::uint64_t batches = 0; ///< Numbers the batches of ParallelCommands.
+  Attachment* task_memory = nullptr;
   Vector<Entity> doomed; ///< By destroy_later, in call order.
   Vector<Box<Attachment>> attachments;
   WorldRefs refs;

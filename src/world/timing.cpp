@@ -98,14 +98,13 @@ void settle_quietly(WorldCore& core) noexcept {
 void apply_queue(WorldState& state, CommandQueue& queue) noexcept { apply_waves(state, &queue); }
 
 void discard_queue(WorldState& state, CommandQueue& queue) noexcept {
-  const bool was_settling = std::exchange(state.timing.settling, true);
+  const QueueDiversion diversion(state);
   EntityIndex& entities = state.directory.entities;
   queue.drain([&](const Command& command) {
     if (command.makes_entity() && entities.locate(command.entity).reserved()) {
       entities.release(command.entity);
     }
   });
-  state.timing.settling = was_settling;
 }
 
 void discard_world_queue(WorldState& state) noexcept {

@@ -24,6 +24,20 @@ MUSTER_INLINE void enqueue(WorldState& state, CommandQueue& queue, Command comma
   state.unsettled = true;
 }
 
+/// While one of these lives, calls on Commands join the world's queue. It needs an open scope.
+class QueueDiversion {
+public:
+  explicit QueueDiversion(WorldState& state) noexcept
+      : settling_(state.timing.settling), before_(std::exchange(settling_, true)) {}
+  QueueDiversion(const QueueDiversion&) = delete;
+  QueueDiversion& operator=(const QueueDiversion&) = delete;
+  ~QueueDiversion() { settling_ = before_; }
+
+private:
+  bool& settling_;
+  bool before_;
+};
+
 /// Applies a system's queue, then what its hooks queued. No scope may be open. The first error
 /// is left in `state.timing.error`.
 void apply_queue(WorldState& state, CommandQueue& queue) noexcept;

@@ -37,7 +37,7 @@ void trim_working_memory(WorldState& state) {
   state.plans.trim();
   state.hooks.trim();
   state.withdrawals.trim();
-  state.scratch.release();
+  state.own_lane.trim();
   release_if_empty(state.doomed);
 }
 
@@ -56,6 +56,9 @@ void flush(WorldState& state) {
   error.absorb(state.timing.parked);
   if (!state.doomed.empty()) {
     destroy_doomed(state, error);
+  }
+  if (!state.events.empty()) {
+    run_step(state, error, [&] { state.events.tidy(); });
   }
   if (!state.stable_rows && state.store.first_with_holes() != nullptr) {
     run_step(state, error, [&] { close_holes(state.store); });
@@ -86,6 +89,7 @@ CompactStats compact(WorldState& state, const CompactOptions& options) {
   require_idle(state, "compact");
   const std::size_t before = state.memory.bytes();
   FirstError error;
+  run_step(state, error, [&] { state.events.trim(); });
   run_step(state, error, [&] { free_slack(state.store, options.min_bytes); });
   trim_working_memory(state);
   error.rethrow();
@@ -128,6 +132,7 @@ void empty_for_good(WorldState& state, FirstError& error) noexcept {
         state.attachments[at]->finalize(error);
       }
     }
+    state.events.close();
     discard_world_queue(state);
     for_each_entity_backwards(state.store, [&](Entity entity) { destroy(state.store, entity); });
     state.hooks.cancel_all();

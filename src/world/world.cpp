@@ -1,5 +1,6 @@
 #include <muster/world/world.hpp>
 
+#include "base/thread_pool.hpp"
 #include "world/state.hpp"
 #include "world/upkeep.hpp"
 
@@ -13,13 +14,34 @@ using detail::WorldCore;
 using detail::WorldState;
 using StateAllocator = std::pmr::polymorphic_allocator<WorldState>;
 
+void choose_executor(WorldState& state, const WorldOptions& options) {
+  if (options.executor != nullptr) {
+    state.executor = options.executor->concurrency() > 1 ? options.executor : nullptr;
+    return;
+  }
+  if (options.threads > detail::max_threads) {
+    detail::fail_limit({"World"}, detail::max_threads, "threads");
+  }
+  const unsigned threads =
+      options.threads != 0 ? options.threads : std::thread::hardware_concurrency();
+  if (threads > 1) {
+    state.own_executor =
+        detail::Box<Executor>::make<detail::ThreadPool>(state.memory, state.memory, threads);
+    state.executor = state.own_executor.get();
+  }
+}
+
 WorldState& make_state(const WorldOptions& options) {
+  if (options.backlog == 0) {
+    detail::fail(Errc::bad_argument, {"World"}, "the backlog must be at least 1");
+  }
   std::pmr::memory_resource& memory =
       options.memory != nullptr ? *options.memory : *std::pmr::get_default_resource();
   StateAllocator allocator(&memory);
   auto* state = allocator.new_object<WorldState>(memory, options);
   detail::OnExit undo([&] { allocator.delete_object(state); });
   state->directory.entities.reserve(options.capacity);
+  choose_executor(*state, options);
   undo.dismiss();
   return *state;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <muster/world/world_ref.hpp>
+#include "base/spin_lock.hpp"
 
-#include <atomic>
+#include <muster/world/world_ref.hpp>
 
 namespace muster::detail {
 
@@ -14,9 +14,7 @@ public:
   void point_all_at(WorldCore& core) noexcept;
 
 private:
-  class Lock;
-
-  std::atomic<bool> locked_{false};
+  SpinLock lock_;
   WorldRef* first_ = nullptr;
 };
 

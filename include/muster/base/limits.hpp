@@ -7,6 +7,7 @@ namespace muster::detail {
 
 inline constexpr unsigned row_bits = 12;
 inline constexpr std::uint32_t max_chunk_rows = 1U << row_bits;
+inline constexpr unsigned max_threads = 1024;
 
 /// Where a world answers with Errc::limit. Tests narrow these to reach them.
 struct Limits {

@@ -31,6 +31,13 @@ MUSTER_INLINE constexpr std::uint32_t lowest_bit(Word word) noexcept {
 constexpr std::uint32_t highest_bit(Word word) noexcept {
   return word_bits - 1 - static_cast<std::uint32_t>(std::countl_zero(word));
 }
+/// For baseline x86-64, std::popcount is a call. This is inlined, and vectorised in loops.
+constexpr std::uint32_t count_bits(Word word) noexcept {
+  word -= (word >> 1) & 0x5555'5555'5555'5555U;
+  word = (word & 0x3333'3333'3333'3333U) + ((word >> 2) & 0x3333'3333'3333'3333U);
+  word = (word + (word >> 4)) & 0x0f0f'0f0f'0f0f'0f0fU;
+  return static_cast<std::uint32_t>((word * 0x0101'0101'0101'0101U) >> 56);
+}
 MUSTER_INLINE constexpr bool test_bit(const Word* words, std::size_t position) noexcept {
   return ((words[position / word_bits] >> (position % word_bits)) & 1U) != 0;
 }

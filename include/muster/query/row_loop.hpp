@@ -71,24 +71,28 @@ MUSTER_INLINE void visit_segments(F& f, const Cursor& cursor, const Accesses... 
   }
 }
 
-template <auto Loop, class F> MUSTER_ROW_LOOP void run_baseline_copy(QueryPlan* plan, F& f) {
-  Loop(plan, f);
+template <auto Loop, class Rows, class F> MUSTER_ROW_LOOP void run_baseline_copy(Rows* rows, F& f) {
+  Loop(rows, f);
 }
-template <auto Loop, class F>
-MUSTER_ROW_LOOP MUSTER_WIDE_LOOP void run_wide_copy(QueryPlan* plan, F& f) {
-  Loop(plan, f);
+template <auto Loop, class Rows, class F>
+MUSTER_ROW_LOOP MUSTER_WIDE_LOOP void run_wide_copy(Rows* rows, F& f) {
+  Loop(rows, f);
 }
 
 /// Runs a loop, with its callback inlined, in the best vector code that this processor has.
-template <auto Loop, class F> MUSTER_INLINE void run_best_copy(QueryPlan* plan, F& f) {
+template <auto Loop, class Rows, class F> MUSTER_INLINE void run_best_copy(Rows* rows, F& f) {
   if constexpr (MUSTER_HAS_WIDE_LOOP) {
     if (use_wide_loops) {
-      run_wide_copy<Loop>(plan, f);
+      run_wide_copy<Loop>(rows, f);
       return;
     }
   }
-  run_baseline_copy<Loop>(plan, f);
+  run_baseline_copy<Loop>(rows, f);
 }
+
+template <class F>
+inline constexpr bool fits_in_registers =
+    std::is_trivially_copy_constructible_v<F> && sizeof(std::decay_t<F>) <= 256;
 
 template <class List, class Positions> struct RowLoop;
 
@@ -108,23 +112,32 @@ struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
     }
   }
 
+  template <class Rows, class F> MUSTER_INLINE static void visit_with_entities(Rows& cursor, F& f) {
+    while (cursor.next()) {
+      visit_segments(f, cursor, EntityAccess{cursor.entities},
+                     Access<Ds>(cursor.columns[Position])...);
+    }
+  }
+
+  template <class Rows, class F> MUSTER_INLINE static void visit(Rows& cursor, F& f) {
+    if constexpr (fits_bare<F>) {
+      while (cursor.next()) {
+        visit_segments(f, cursor, Access<Ds>(cursor.columns[Position])...);
+      }
+    } else {
+      visit_with_entities(cursor, f);
+    }
+  }
+
   template <class F> MUSTER_INLINE static void run_plain(QueryPlan* plan, F& f) {
     Cursor cursor(*plan);
-    while (cursor.next()) {
-      if constexpr (fits_bare<F>) {
-        visit_segments(f, cursor, Access<Ds>(cursor.columns[Position])...);
-      } else {
-        visit_segments(f, cursor, EntityAccess{cursor.entities},
-                       Access<Ds>(cursor.columns[Position])...);
-      }
-    }
+    visit(cursor, f);
   }
 
   template <class F> MUSTER_INLINE static void run(QueryPlan* plan, F&& f) {
     // A temporary callback is copied into the loop, where no store can be mistaken for a change to
     // its captures, so that they stay in registers.
-    if constexpr (!std::is_reference_v<F> && std::is_trivially_copy_constructible_v<F> &&
-                  sizeof(std::decay_t<F>) <= 256) {
+    if constexpr (!std::is_reference_v<F> && fits_in_registers<F>) {
       run_best_copy<&RowLoop::run_copied<F>>(plan, f);
     } else {
       run_best_copy<&RowLoop::run_plain<std::remove_reference_t<F>>>(plan, f);

@@ -19,13 +19,20 @@ struct AnyField {
   template <class Field> operator Field() const;
 };
 
+// std::any asks whether the probe itself can be copied, which must not start another search.
+template <class Field, class Probe>
+concept OtherThan = !std::is_same_v<std::remove_cv_t<Field>, Probe>;
+
 template <class... Outer> struct CopyableField {
-  template <class Field>
+  template <OtherThan<CopyableField> Field>
     requires(really_copyable<Field, Outer...>())
   operator Field() const;
-  template <class Field>
+
+private:
+  // If it were deleted, clang would go on to try the field's own first field.
+  template <OtherThan<CopyableField> Field>
     requires(!really_copyable<Field, Outer...>())
-  operator Field() const = delete;
+  operator Field() const;
 };
 
 template <class T, class Probe, std::size_t... Index>

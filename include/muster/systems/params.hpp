@@ -1,98 +1,149 @@
 #pragma once
 
-#include <muster/world/commands.hpp>
-#include <muster/world/query.hpp>
-#include <muster/world/resources.hpp>
+#include <muster/systems/resource_params.hpp>
+#include <muster/systems/tasks.hpp>
+#include <muster/systems/time.hpp>
 #include <muster/world/world.hpp>
 
-#include <cstdint>
 #include <type_traits>
 
-namespace muster {
+namespace muster::detail {
 
-/// The pipeline's clock.
-struct Time {
-  float delta = 0;        ///< Seconds in this tick.
-  double elapsed = 0;     ///< Seconds in all ticks so far, this one included.
-  std::uint64_t tick = 0; ///< Counts from 0.
-};
-
-/// A system's pointer to a resource of the world. If there is none when the system is due to run,
-/// the error is missing_resource.
-template <detail::MaybeConst T> class Res {
+/// What the parameters of one system are made from. It lasts as long as the system. A parameter
+/// calls one of the `take` functions, which is how the pipeline learns what the system reaches.
+class SystemContext {
 public:
-  T& operator*() const noexcept { return *value_; }
-  T* operator->() const noexcept { return value_; }
+  enum class Hook : std::uint8_t { execute, initialize, finalize };
 
-private:
-  friend struct detail::Handles;
-  explicit Res(T* value) noexcept : value_(value) {}
+  /// Says whose parameters come next.
+  void begin_params(Hook hook) noexcept { hook_ = hook; }
 
-  T* value_;
-};
+  void take(const Use& use);
+  /// A use that orders systems, though the data is reached only at a barrier.
+  void take_deferred(const Use& use);
+  void take_world() noexcept;
+  Route take_commands() noexcept;
+  Recorder take_parallel_commands() noexcept;
+  TaskRunner& take_tasks();
+  EventCursor& take_cursor(const EventType& type);
+  EventTail& take_log(const EventType& type);
 
-namespace detail {
+  /// Error: missing_resource, naming the system.
+  [[nodiscard]] ResourceBody& require_resource(UseKind kind, const ResourceKey& key) const;
 
-/// What the parameters of one system are made from. It lasts as long as the system.
-struct SystemContext {
   WorldCore* core;
-  CommandQueue* queue;
   const Time* time;
   World* const* world;
+  const bool* direct; ///< The system is running, and is not inside a parallel loop.
+
+protected:
+  SystemContext() = default;
+  ~SystemContext() = default;
+
+  Hook hook_ = Hook::execute;
 };
 
-/// Error: missing_resource, naming the system.
-ResourceBody& require_resource(const SystemContext& context, const ResourceKey& key);
+/// Destroys the events that every reader has had.
+void tidy_log(EventTail& tail) noexcept;
 
 /// What a system keeps for a parameter, and how it gets the argument for a run.
 template <class P> struct Param {
   static constexpr bool known = false;
 };
 
+template <class P> struct KeptParam {
+  static constexpr bool known = true;
+  P& get(const SystemContext& /*context*/) noexcept { return handle; }
+
+  P handle;
+};
+
 template <> struct Param<Time> {
   static constexpr bool known = true;
-  explicit Param(const SystemContext& /*context*/) noexcept {}
-  static Time get(const SystemContext& context) noexcept { return *context.time; }
+  explicit Param(SystemContext& /*context*/) noexcept {}
+  static const Time& get(const SystemContext& context) noexcept { return *context.time; }
 };
 
 template <> struct Param<World> {
   static constexpr bool known = true;
-  explicit Param(const SystemContext& /*context*/) noexcept {}
+  explicit Param(SystemContext& context) noexcept { context.take_world(); }
   static World& get(const SystemContext& context) noexcept { return **context.world; }
 };
 
-template <> struct Param<Commands> {
-  static constexpr bool known = true;
-  explicit Param(const SystemContext& context)
-      : commands(Handles::make<Commands>(Route{context.core, context.queue})) {}
-  Commands& get(const SystemContext& /*context*/) noexcept { return commands; }
-
-  Commands commands;
+template <> struct Param<Commands> : KeptParam<Commands> {
+  explicit Param(SystemContext& context)
+      : KeptParam{Handles::make<Commands>(context.take_commands())} {}
 };
 
-template <class... Terms> struct Param<Query<Terms...>> {
-  static constexpr bool known = true;
-  explicit Param(const SystemContext& context)
-      : query(Handles::make<Query<Terms...>>(*context.core, WorldRef::Borrowed{})) {}
-  Query<Terms...>& get(const SystemContext& /*context*/) noexcept { return query; }
-
-  Query<Terms...> query;
+template <class... Entries>
+struct Param<CommandsFor<Entries...>> : KeptParam<CommandsFor<Entries...>> {
+  explicit Param(SystemContext& context)
+      : Param::KeptParam{Handles::make<CommandsFor<Entries...>>(context.take_commands())} {
+    (context.take_deferred(use_of<typename EntryTraits<Entries>::Type>(UseKind::component)), ...);
+  }
 };
 
-template <class T> struct Param<Res<T>> {
+template <> struct Param<ParallelCommands> : KeptParam<ParallelCommands> {
+  explicit Param(SystemContext& context)
+      : KeptParam{Handles::make<ParallelCommands>(context.take_parallel_commands())} {}
+};
+
+template <> struct Param<Tasks> : KeptParam<Tasks> {
+  explicit Param(SystemContext& context) : KeptParam{Handles::make<Tasks>(context.take_tasks())} {}
+};
+
+template <class... Terms> struct Param<Query<Terms...>> : KeptParam<Query<Terms...>> {
+  explicit Param(SystemContext& context)
+      : Param::KeptParam{Handles::make<Query<Terms...>>(*context.core, WorldRef::Borrowed{})} {
+    [&]<class... Ds>(TypeList<Ds...> /*data*/) {
+      (context.take(use_of<Target<Ds>>(UseKind::component)), ...);
+    }(DataTerms<Terms...>{});
+  }
+};
+
+template <class E> struct Param<Reader<E>> : KeptParam<Reader<E>> {
+  explicit Param(SystemContext& context)
+      : Param::KeptParam{Handles::make<Reader<E>>(WorldRef(*context.core, WorldRef::Borrowed{}),
+                                                  context.take_cursor(event_type<E>))} {}
+};
+
+template <class E> struct Param<Writer<E>> {
   static constexpr bool known = true;
-  explicit Param(const SystemContext& /*context*/) noexcept {}
-  Res<T>& get(const SystemContext& context) {
-    using Plain = std::remove_const_t<T>;
-    if (resource.operator->() == nullptr) [[unlikely]] {
-      resource =
-          Handles::make<Res<T>>(&value_of<Plain>(require_resource(context, {&type_id<Plain>, {}})));
-    }
-    return resource;
+  explicit Param(SystemContext& context)
+      : tail(&context.take_log(event_type<E>)),
+        writer(Handles::make<Writer<E>>(*tail, *context.direct)) {}
+  Writer<E>& get(const SystemContext& /*context*/) noexcept {
+    tidy_log(*tail);
+    return writer;
   }
 
-  Res<T> resource = Handles::make<Res<T>>(nullptr);
+  EventTail* tail;
+  Writer<E> writer;
 };
 
-} // namespace detail
-} // namespace muster
+template <class Handle, class T, UseKind Kind, Literal Name> struct ResourceParam {
+  static constexpr bool known = true;
+  explicit ResourceParam(SystemContext& context) { context.take(use_of<T>(Kind, Name.view())); }
+  Handle& get(const SystemContext& context) {
+    using Plain = std::remove_const_t<T>;
+    if (handle.operator->() == nullptr) [[unlikely]] {
+      handle = Handles::make<Handle>(std::addressof(
+          value_of<Plain>(context.require_resource(Kind, {&type_id<Plain>, Name.view()}))));
+    }
+    return handle;
+  }
+
+  Handle handle = Handles::make<Handle>(nullptr);
+};
+
+template <class T, Literal Name>
+struct Param<Res<T, Name>> : ResourceParam<Res<T, Name>, T, UseKind::resource, Name> {
+  using Param::ResourceParam::ResourceParam;
+};
+
+template <class T, Literal Name>
+struct Param<Scoped<T, Name>> : ResourceParam<Scoped<T, Name>, T, UseKind::scoped, Name> {
+  using Param::ResourceParam::ResourceParam;
+};
+
+} // namespace muster::detail

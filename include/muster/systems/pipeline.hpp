@@ -1,10 +1,9 @@
 #pragma once
 
-#include <muster/systems/params.hpp>
+#include <muster/systems/options.hpp>
 #include <muster/systems/system.hpp>
 #include <muster/world/world.hpp>
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,21 +13,11 @@ namespace detail {
 class PipelineState;
 }
 
-struct PipelineOptions {
-  /// Whether a tick ends with world.flush(). Turn it off for a pipeline that only draws.
-  bool flush = true;
-  /// Whether to time each system, at the cost of two clock reads for each run.
-  bool profile = false;
-};
-
-struct SystemTiming {
-  std::string name;
-  std::uint64_t runs = 0;
-  double seconds = 0; ///< Over all runs, with the time to apply its Commands.
-};
-
-/// Systems that run in order on one world. It follows the world through moves; after the world's
-/// end, and once moved from, its calls are `disposed` errors.
+/// Systems that run in order on one world. With threads, those that do not conflict overlap, and
+/// the result is bit for bit the same.
+///
+/// It follows the world through moves. After the world's end, and once moved from, its calls are
+/// `disposed` errors. A name that no system has is a `bad_argument` error.
 class Pipeline {
 public:
   explicit Pipeline(World& world, const PipelineOptions& options = {});
@@ -36,24 +25,75 @@ public:
   Pipeline& operator=(Pipeline&& other) noexcept;
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
+  /// Finalises the systems in reverse, then ends the pipeline's resources.
   ~Pipeline();
 
-  /// `system` is a callable or an object with `execute`. Its parameters say what it uses.
-  /// Errors: bad_argument for a name in use, during_iteration while this pipeline runs.
-  template <detail::Callable S> void add(std::string_view name, S system) {
-    add(name, detail::maker_of(system));
-  }
+  // While the pipeline runs, add, replace and remove are during_iteration errors. One that would
+  // leave no order for the systems is a `cycle` error.
 
-  /// One tick. If a system throws, its Commands are applied and the rest of the tick is skipped.
+  /// `system` is a callable, or an object with `execute` and optionally `prepare()`, `initialize`
+  /// and `finalize`. Its parameters say what it uses.
+  template <detail::Callable S>
+  void add(std::string_view name, S system, const SystemOptions& options = {}) {
+    add_system(name, detail::maker_of(system), options);
+  }
+  /// The new system takes over the options, the place and the unread events of the old one.
+  template <detail::Callable S> void replace(std::string_view name, S system) {
+    replace_system(name, detail::maker_of(system));
+  }
+  void remove(std::string_view name);
+  [[nodiscard]] bool has(std::string_view name) const;
+
+  /// A disabled system is skipped, with its tasks. Called during a tick, it holds from the next.
+  void enable(std::string_view name, bool on);
+  [[nodiscard]] bool enabled(std::string_view name) const;
+
+  /// Prepares and initialises the systems that are new. run does so too.
+  void initialize();
+
+  /// One tick, or with a fixed step as many as are due. If a system throws, the queued commands are
+  /// applied, the systems that wait for it are skipped, and the first error is thrown.
+  /// Error: bad_argument, for a delta that is negative or not finite.
   void run(float delta);
 
-  /// The names of the systems, in the order in which they run.
+  /// The fraction of a fixed step that is left over, to blend the last two ticks with.
+  [[nodiscard]] float alpha() const;
+  [[nodiscard]] PipelineClock clock() const;
+  void set_clock(const PipelineClock& clock);
+
+  /// Like World's, for resources that only this pipeline's systems reach, through Scoped.
+  template <detail::StorableArg Arg>
+  std::remove_cvref_t<Arg>& set_resource(Arg&& value, std::string_view name = {}) {
+    detail::Resources& held = resources_to_set({&detail::type_id<std::remove_cvref_t<Arg>>, name});
+    return detail::set_resource(held, detail::memory_of(*world_, "set_resource"),
+                                std::forward<Arg>(value), name);
+  }
+  template <detail::Storable T> [[nodiscard]] T& resource(std::string_view name = {}) {
+    return detail::value_of<T>(detail::require_resource(resources(), {&detail::type_id<T>, name}));
+  }
+  template <detail::Storable T> [[nodiscard]] const T& resource(std::string_view name = {}) const {
+    return detail::value_of<T>(detail::require_resource(resources(), {&detail::type_id<T>, name}));
+  }
+  template <detail::Storable T> [[nodiscard]] bool has_resource(std::string_view name = {}) const {
+    return !world_->disposed &&
+           detail::find_resource(resources(), {&detail::type_id<T>, name}) != nullptr;
+  }
+
+  /// The names of the systems, disabled ones too, in the order in which they run.
   [[nodiscard]] std::vector<std::string> order() const;
   /// In the same order. All zero without `profile`.
   [[nodiscard]] std::vector<SystemTiming> timings() const;
+  /// The last 256 runs of each system as JSON, for Perfetto or chrome://tracing.
+  /// Error: bad_argument, without `profile`.
+  [[nodiscard]] std::string chrome_trace() const;
+  /// Which system waits for which, and why, in Graphviz's dot language.
+  [[nodiscard]] std::string graphviz() const;
 
 private:
-  void add(std::string_view name, detail::SystemMaker maker);
+  void add_system(std::string_view name, detail::SystemMaker maker, const SystemOptions& options);
+  void replace_system(std::string_view name, detail::SystemMaker maker);
+  [[nodiscard]] const detail::Resources& resources() const;
+  [[nodiscard]] detail::Resources& resources_to_set(const detail::ResourceKey& key);
   [[nodiscard]] detail::PipelineState& state(const char* call) const;
   void end() noexcept;
 

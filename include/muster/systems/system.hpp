@@ -11,7 +11,15 @@ namespace muster::detail {
 
 class SystemBody : public Boxed {
 public:
-  virtual void run(const SystemContext& context) = 0;
+  /// A run condition returns its answer.
+  virtual bool execute(const SystemContext& context) = 0;
+  virtual void prepare() {}
+  virtual void initialize(const SystemContext& /*context*/) {}
+  virtual void finalize(const SystemContext& /*context*/) {}
+
+  bool has_prepare = false;
+  bool has_initialize = false;
+  bool has_finalize = false;
 
 protected:
   ~SystemBody() = default;
@@ -23,6 +31,32 @@ template <class R, class C, class... Ps> TypeList<Ps...> params_of(R (C::*)(Ps..
 
 template <class S>
 concept HasExecute = requires { params_of(&S::execute); };
+template <class S>
+concept HasPrepare = requires(S system) { system.prepare(); };
+template <class S>
+concept HasInitialize = requires { params_of(&S::initialize); };
+template <class S>
+concept HasFinalize = requires { params_of(&S::finalize); };
+
+// A class that derives from both finds these names ambiguous exactly if the system has them too.
+struct HookNames {
+  int prepare, initialize, finalize;
+};
+template <class S> struct HookProbe : S, HookNames {};
+
+/// False if a hook would go uncalled: it is private, overloaded or generic.
+template <class S> constexpr bool hooks_are_callable() {
+  if constexpr (!HasExecute<S>) {
+    return true;
+  } else if constexpr (std::is_final_v<S>) {
+    return HasPrepare<S> || !requires { &S::prepare; };
+  } else {
+    using Probe = HookProbe<S>;
+    return (HasPrepare<S> || requires { &Probe::prepare; }) &&
+           (HasInitialize<S> || requires { &Probe::initialize; }) &&
+           (HasFinalize<S> || requires { &Probe::finalize; });
+  }
+}
 
 /// The parameter types of a system, or void if they cannot be told.
 template <class S> auto find_params() {
@@ -35,67 +69,136 @@ template <class S> auto find_params() {
   }
 }
 
+template <class S> auto initialize_params() {
+  if constexpr (HasInitialize<S>) {
+    return decltype(params_of(&S::initialize)){};
+  } else {
+    return TypeList<>{};
+  }
+}
+
+template <class S> auto finalize_params() {
+  if constexpr (HasFinalize<S>) {
+    return decltype(params_of(&S::finalize)){};
+  } else {
+    return TypeList<>{};
+  }
+}
+
 template <class P> using ParamFor = Param<std::remove_cvref_t<P>>;
 
 template <class P>
-concept KnownParam = ParamFor<P>::known && requires(ParamFor<P> param, SystemContext context) {
+concept KnownParam = ParamFor<P>::known && requires(ParamFor<P> param, SystemContext& context) {
   { param.get(context) } -> std::convertible_to<P>;
 };
 
 template <class List> inline constexpr bool all_known = false;
 template <class... Ps> inline constexpr bool all_known<TypeList<Ps...>> = (KnownParam<Ps> && ...);
 
-template <class S, class List> class SystemOf;
-
-template <class S, class... Ps> class SystemOf<S, TypeList<Ps...>> final : public SystemBody {
+/// The parameters of one function.
+template <class List> class Params;
+template <class... Ps> class Params<TypeList<Ps...>> {
 public:
-  template <class Arg>
-  SystemOf([[maybe_unused]] const SystemContext& context, Arg&& system)
-      : params_{ParamFor<Ps>(context)...}, system_(std::forward<Arg>(system)) {}
+  Params(SystemContext& context, SystemContext::Hook hook)
+      : params_((context.begin_params(hook), Tuple{ParamFor<Ps>(context)...})) {}
 
-  void run(const SystemContext& context) override {
-    run(context, std::index_sequence_for<Ps...>{});
+  template <class F> MUSTER_INLINE decltype(auto) call(const SystemContext& context, F&& f) {
+    return call(context, f, std::index_sequence_for<Ps...>{});
   }
 
 private:
-  template <std::size_t... Position>
-  void run([[maybe_unused]] const SystemContext& context,
-           std::index_sequence<Position...> /*all*/) {
+  using Tuple = std::tuple<ParamFor<Ps>...>;
+
+  template <class F, std::size_t... Position>
+  MUSTER_INLINE decltype(auto) call([[maybe_unused]] const SystemContext& context, F& f,
+                                    std::index_sequence<Position...> /*all*/) {
+    return f(std::get<Position>(params_).get(context)...);
+  }
+
+  Tuple params_;
+};
+
+template <class S> class SystemOf final : public SystemBody {
+  using Hook = SystemContext::Hook;
+
+public:
+  SystemOf(SystemContext& context, S&& system)
+      : execute_(context, Hook::execute), initialize_(context, Hook::initialize),
+        finalize_(context, Hook::finalize), system_(std::move(system)) {
+    has_prepare = HasPrepare<S>;
+    has_initialize = HasInitialize<S>;
+    has_finalize = HasFinalize<S>;
+  }
+
+  bool execute(const SystemContext& context) override {
     if constexpr (HasExecute<S>) {
-      static_cast<void>(system_.execute(std::get<Position>(params_).get(context)...));
+      execute_.call(context,
+                    [&](auto&... params) { static_cast<void>(system_.execute(params...)); });
     } else {
-      static_cast<void>(system_(std::get<Position>(params_).get(context)...));
+      static_cast<void>(execute_.call(context, system_));
+    }
+    return true;
+  }
+  void prepare() override {
+    if constexpr (HasPrepare<S>) {
+      static_cast<void>(system_.prepare());
+    }
+  }
+  void initialize([[maybe_unused]] const SystemContext& context) override {
+    if constexpr (HasInitialize<S>) {
+      initialize_.call(context,
+                       [&](auto&... params) { static_cast<void>(system_.initialize(params...)); });
+    }
+  }
+  void finalize([[maybe_unused]] const SystemContext& context) override {
+    if constexpr (HasFinalize<S>) {
+      finalize_.call(context,
+                     [&](auto&... params) { static_cast<void>(system_.finalize(params...)); });
     }
   }
 
-  std::tuple<ParamFor<Ps>...> params_;
+private:
+  Params<decltype(find_params<S>())> execute_;
+  Params<decltype(initialize_params<S>())> initialize_;
+  Params<decltype(finalize_params<S>())> finalize_;
   S system_;
 };
 
+template <class S> constexpr bool is_valid_system() {
+  using List = decltype(find_params<S>());
+  if constexpr (std::is_void_v<List>) {
+    static_assert(!std::is_void_v<List>,
+                  "muster: a system is a function, or an object with one operator() or execute, "
+                  "whose parameters have named types (no auto)");
+    return false;
+  } else {
+    constexpr bool known =
+        all_known<decltype(List{} + initialize_params<S>() + finalize_params<S>())>;
+    static_assert(known, "muster: a system's parameters can be Query, Time, Res, Scoped, Reader, "
+                         "Writer, Commands, CommandsFor, ParallelCommands, Tasks and World&");
+    static_assert(hooks_are_callable<S>(),
+                  "muster: prepare takes no parameters, and prepare, initialize and finalize must "
+                  "each be one public function whose parameters have named types");
+    return known;
+  }
+}
+
 /// Makes a system's body once the core has its context ready.
 struct SystemMaker {
-  Box<SystemBody> (*make)(const SystemContext& context, std::pmr::memory_resource& memory,
+  Box<SystemBody> (*make)(SystemContext& context, std::pmr::memory_resource& memory,
                           void* system) = nullptr;
   void* system = nullptr;
 };
 
 template <class S> SystemMaker maker_of(S& system) {
-  using Params = decltype(find_params<S>());
-  if constexpr (std::is_void_v<Params>) {
-    static_assert(!std::is_void_v<Params>,
-                  "muster: a system is a function, or an object with one operator() or execute, "
-                  "whose parameters have named types (no auto)");
-    return {};
-  } else if constexpr (!all_known<Params>) {
-    static_assert(all_known<Params>,
-                  "muster: a system's parameters can be Query, Time, Res, Commands and World&");
-    return {};
-  } else {
-    return {[](const SystemContext& context, std::pmr::memory_resource& memory, void* source) {
-              return Box<SystemBody>::make<SystemOf<S, Params>>(
-                  memory, context, std::move(*static_cast<S*>(source)));
+  if constexpr (is_valid_system<S>()) {
+    return {[](SystemContext& context, std::pmr::memory_resource& memory, void* source) {
+              return Box<SystemBody>::make<SystemOf<S>>(memory, context,
+                                                        std::move(*static_cast<S*>(source)));
             },
             std::addressof(system)};
+  } else {
+    return {};
   }
 }
 

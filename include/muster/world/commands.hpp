@@ -50,6 +50,11 @@ private:
   friend struct detail::Handles;
   explicit Commands(detail::Route route) noexcept : route_(route) {}
 
+  [[nodiscard]] const detail::WorldCore* core() const noexcept { return route_.core; }
+  template <detail::Edit Kind, class T> void batch(const detail::Request& request) const {
+    detail::edit_matches(route_, request);
+  }
+
   detail::Route route_;
 };
 
@@ -60,7 +65,13 @@ struct Handles {
   template <class Handle, class... Args> static Handle make(Args&&... args) {
     return Handle(std::forward<Args>(args)...);
   }
-  static Route route(const Commands& commands) noexcept { return commands.route_; }
+  template <class Sink> static const WorldCore* world_of(const Sink& commands) noexcept {
+    return commands.core();
+  }
+  template <Edit Kind, class T, class Sink>
+  static void batch(const Sink& commands, const Request& request) {
+    commands.template batch<Kind, T>(request);
+  }
   template <class Handle> static WorldCore& core(const Handle& handle) noexcept {
     return *handle.core_;
   }

@@ -9,17 +9,25 @@
 
 namespace muster::detail {
 
+struct EventTail;
+
 /// The part of a world that inline code reads. The rest is WorldState, which derives from it. A
 /// world that has ended is replaced by one shared, empty core, so reads need no test for that.
 struct WorldCore {
-  explicit WorldCore(std::pmr::memory_resource& memory) noexcept : directory(memory) {}
+  explicit WorldCore(std::pmr::memory_resource& memory) noexcept
+      : directory(memory), event_logs(memory) {}
 
   Directory directory;
+  TypeMap<EventTail> event_logs;
   /// The loops and calls under way. Structural calls are queued unless it is zero, which it never
   /// is in the disposed core.
   std::uint32_t depth = 0;
   bool unsettled = false; ///< The outermost scope has work to do when it ends.
   bool disposed = false;
+  /// Jobs are under way, perhaps on several threads. Until they end, `depth` stays above zero and
+  /// nothing structural changes. The disposed core has it set too, so loops test one flag.
+  bool shared = false;
+  bool restricted = false; ///< A system that does not take World& may be running.
 };
 
 WorldCore& disposed_core() noexcept;
@@ -36,19 +44,24 @@ void settle(WorldCore& core);
 /// The same where nothing can be thrown. The error waits for the next flush.
 void settle_quietly(WorldCore& core) noexcept;
 
-MUSTER_INLINE void open_scope(WorldCore& core, const char* call) {
-  if (core.disposed) [[unlikely]] {
-    fail_disposed(call);
+/// What counts the open loops of this thread in a shared world. Error: disposed.
+std::uint32_t& shared_depth(WorldCore& core, const char* call);
+
+/// Returns the counter to close the scope with.
+MUSTER_INLINE std::uint32_t& open_scope(WorldCore& core, const char* call) {
+  std::uint32_t* depth = &core.depth;
+  if (core.shared) [[unlikely]] {
+    depth = &shared_depth(core, call);
   }
-  ++core.depth;
+  return ++*depth;
 }
-MUSTER_INLINE void close_scope(WorldCore& core) {
-  if (--core.depth == 0 && core.unsettled) {
+MUSTER_INLINE void close_scope(WorldCore& core, std::uint32_t& depth) {
+  if (--depth == 0 && core.unsettled) {
     settle(core);
   }
 }
-inline void abandon_scope(WorldCore& core) noexcept {
-  if (--core.depth == 0 && core.unsettled) {
+inline void abandon_scope(WorldCore& core, std::uint32_t& depth) noexcept {
+  if (--depth == 0 && core.unsettled) {
     settle_quietly(core);
   }
 }
@@ -56,25 +69,27 @@ inline void abandon_scope(WorldCore& core) noexcept {
 /// A loop or call that runs the user's code. Structural calls made meanwhile are queued.
 class Scope {
 public:
-  MUSTER_INLINE Scope(WorldCore& core, const char* call) : core_(&core) { open_scope(core, call); }
-  /// For a core that is not the disposed one.
-  explicit Scope(WorldCore& core) noexcept : core_(&core) { ++core.depth; }
+  MUSTER_INLINE Scope(WorldCore& core, const char* call)
+      : core_(&core), depth_(&open_scope(core, call)) {}
+  /// For a core that is not shared.
+  explicit Scope(WorldCore& core) noexcept : core_(&core), depth_(&++core.depth) {}
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
   MUSTER_INLINE ~Scope() {
     if (core_ != nullptr) [[unlikely]] {
-      abandon_scope(*core_);
+      abandon_scope(*core_, *depth_);
     }
   }
 
   MUSTER_INLINE void close() {
     WorldCore& core = *core_;
     core_ = nullptr;
-    close_scope(core);
+    close_scope(core, *depth_);
   }
 
 private:
   WorldCore* core_;
+  std::uint32_t* depth_;
 };
 
 template <class T>

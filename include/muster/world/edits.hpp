@@ -26,7 +26,30 @@ struct Route {
   CommandQueue* queue = nullptr;
 };
 
-enum class Edit : std::uint8_t { spawn, clone, destroy, add, set, remove, enable, disable };
+/// `update` is a set that must not insert.
+enum class Edit : std::uint8_t {
+  spawn,
+  clone,
+  destroy,
+  add,
+  set,
+  remove,
+  enable,
+  disable,
+  update,
+  destroy_later
+};
+
+/// Any structural call, with its types not yet resolved for the world.
+struct Request {
+  Edit edit{};
+  Entity entity{};
+  const ComponentInfo* type = nullptr; ///< Null where the whole entity is meant.
+  const Value* values = nullptr;
+  const BundleKey* bundle = nullptr; ///< For spawn.
+  QueryPlan* plan = nullptr;         ///< For a batch edit, in place of `entity`.
+  const Entity* pending = nullptr;   ///< Where `entity` will be found when the call is made.
+};
 
 Entity spawn_values(Route route, const BundleKey& key, const Value* values);
 /// Spawns if no hook or queue is involved, and leaves it to the caller to copy a plain value into
@@ -38,9 +61,7 @@ void destroy_later(Route route, Entity entity);
 void enable(Route route, Entity entity, bool on);
 void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& type,
                     const Value* value);
-/// `type` is null for destroy.
-void edit_matches(Route route, Edit edit, QueryPlan* plan, const ComponentInfo* type,
-                  const Value* value);
+void edit_matches(Route route, const Request& request);
 
 /// One spawn_many call. Unless it is finished, the entities that it made are destroyed unseen.
 class BulkSpawn {

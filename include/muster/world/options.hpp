@@ -1,5 +1,7 @@
 #pragma once
 
+#include <muster/base/executor.hpp>
+
 #include <cstddef>
 #include <memory_resource>
 #include <string>
@@ -10,12 +12,17 @@ namespace muster {
 struct WorldOptions {
   /// Entities that the index has room for at first. It grows as needed.
   std::size_t capacity = 1024;
-  /// The most threads that the world may use; 0 means every core.
+  /// The threads that the world works on, the caller's included; 0 means every core.
   unsigned threads = 1;
   /// Rows move only when their own entity changes, or in compact(), so references last longer.
   bool stable_rows = false;
+  /// Runs the jobs in place of threads of the world's own. It must outlive the world.
+  Executor* executor = nullptr;
   /// The source of all the world's memory, which it must outlive. Null means the default resource.
+  /// A world makes one call to it at a time.
   std::pmr::memory_resource* memory = nullptr;
+  /// A Reader that falls more events behind than this loses the oldest.
+  std::size_t backlog = std::size_t{1} << 24;
 };
 
 struct ClearOptions {

@@ -5,6 +5,10 @@
 #include <muster/query/sorted_loop.hpp>
 #include <muster/query/terms.hpp>
 #include <muster/world/commands.hpp>
+#include <muster/world/commands_for.hpp>
+#include <muster/world/entitlements.hpp>
+#include <muster/world/parallel_commands.hpp>
+#include <muster/world/parallel_loop.hpp>
 #include <muster/world/query_iterator.hpp>
 #include <muster/world/query_support.hpp>
 #include <muster/world/subscription.hpp>
@@ -15,6 +19,16 @@
 #include <vector>
 
 namespace muster {
+namespace detail {
+
+template <class T> inline constexpr bool is_commands_for = false;
+template <class... Ts> inline constexpr bool is_commands_for<CommandsFor<Ts...>> = true;
+
+template <class T>
+concept CommandSink =
+    std::same_as<T, Commands> || std::same_as<T, ParallelCommands> || is_commands_for<T>;
+
+} // namespace detail
 
 /// A cheap handle to the entities that match the terms. It follows its world through moves, and
 /// answers as disposed after the world's end, as does one that is default-constructed.
@@ -34,7 +48,7 @@ public:
   /// Calls `f([Entity,] data terms...)` for each match, with the result of a plain serial loop.
   template <detail::Callable F> void each(F&& f) const {
     if constexpr (fits<F>()) {
-      detail::Scope scope(*world_, "each");
+      detail::Scope scope(checked("each"), "each");
       Loop::run(plan_, std::forward<F>(f));
       scope.close();
     }
@@ -43,7 +57,7 @@ public:
   /// Like each, but skips entities that were destroyed or disabled earlier in the loop.
   template <detail::Callable F> void each_flexible(F&& f) const {
     if constexpr (fits<F>()) {
-      detail::Scope scope(*world_, "each_flexible");
+      detail::Scope scope(checked("each_flexible"), "each_flexible");
       run_flexible(Data{}, f);
       scope.close();
     }
@@ -53,7 +67,7 @@ public:
   /// and is called once for each match. Equal keys keep the order of each.
   template <detail::Callable Key, detail::Callable F> void each_sorted(Key&& key, F&& f) const {
     if constexpr (fits<Key>() && fits<F>()) {
-      detail::Scope scope(*world_, "each_sorted");
+      detail::Scope scope(checked("each_sorted"), "each_sorted");
       detail::run_sorted(Data{}, *plan_, detail::Scratch(*world_).memory(), key, f);
       scope.close();
     }
@@ -65,15 +79,45 @@ public:
     constexpr bool takes_chunk = std::is_invocable_v<F&, Chunk&>;
     static_assert(takes_chunk, "muster: each_chunk's callback must take the query's Chunk");
     if constexpr (takes_chunk) {
-      detail::Scope scope(*world_, "each_chunk");
+      detail::Scope scope(checked("each_chunk"), "each_chunk");
       detail::run_best_copy<&Loop::template run_chunks<Chunk, std::remove_reference_t<F>>>(plan_,
                                                                                            f);
       scope.close();
     }
   }
 
+  /// Like each, split among the world's threads. `f` may write its own row, and read whatever no
+  /// row's call writes. Structural calls and events take effect as if made in the order of the
+  /// rows; only ParallelCommands can spawn. If `f` throws, its job ends and the others finish.
+  template <detail::Callable F>
+  void par_each(const F& f, const ParallelOptions& options = {}) const {
+    if constexpr (fits_parallel<F>()) {
+      detail::Scope scope(checked("par_each"), "par_each");
+      detail::run_parallel<Loop, std::decay_t<F>>(detail::SplitLoop(*world_, *plan_, options), f);
+      scope.close();
+    }
+  }
+
+  /// Folds what `f` returns for each match into `initial`, with `combine(T, T)`: by default `+`.
+  /// It runs like par_each. Values are combined in the order of the rows, in groups that depend
+  /// on their number and the grain alone, so a float sum is the same on any number of threads.
+  template <std::movable T, detail::Callable F, detail::Callable Combine = detail::Plus>
+  [[nodiscard]] T par_reduce(T initial, const F& f, const Combine& combine = {},
+                             const ParallelOptions& options = {}) const {
+    if constexpr (fits_parallel<F>()) {
+      detail::Scope scope(checked("par_reduce"), "par_reduce");
+      initial = detail::run_reduction<Loop, T, std::decay_t<F>>(
+          detail::SplitLoop(*world_, *plan_, options), std::move(initial), f, combine);
+      scope.close();
+    }
+    return initial;
+  }
+
   /// For `for (auto [entity, data terms...] : query)`.
-  [[nodiscard]] detail::QueryIterator<Data> begin() const { return {world_, plan_}; }
+  [[nodiscard]] detail::QueryIterator<Data> begin() const {
+    checked("begin");
+    return {world_, plan_};
+  }
   [[nodiscard]] detail::QueryEnd end() const noexcept { return {}; }
 
   /// How many entities each would visit.
@@ -92,12 +136,12 @@ public:
   template <detail::Storable T> [[nodiscard]] const T& get(Entity entity) const {
     static_assert(Allowed::template reads<T>,
                   "muster: get<T> needs T, const T or Optional<T> among the query's terms");
-    return detail::checked_value<T>(*world_, entity, "get");
+    return detail::checked_value<T>(checked<detail::TypeList<const T>>("get"), entity, "get");
   }
   template <detail::Storable T> [[nodiscard]] T& get_mut(Entity entity) const {
     static_assert(Allowed::template writes<T>,
                   "muster: get_mut<T> needs T among the query's terms, without const");
-    return detail::checked_value<T>(*world_, entity, "get_mut");
+    return detail::checked_value<T>(checked<detail::TypeList<T>>("get_mut"), entity, "get_mut");
   }
 
   /// `f(Entity)` runs after a call has made an entity start, or stop, matching.
@@ -114,39 +158,35 @@ public:
   // the entities that match at its turn. A system's query needs its Commands, or the error is
   // `undeclared`.
 
-  template <detail::DefaultStorable T> void add_all() const {
-    edit<T>(direct("add_all"), detail::Edit::add, &detail::default_value<T>);
-  }
-  template <detail::DefaultStorable T> void add_all(Commands commands) const {
-    edit<T>(queued(commands, "add_all"), detail::Edit::add, &detail::default_value<T>);
+  template <detail::DefaultStorable T> void add_all() const { add_all<T>(direct<T>("add_all")); }
+  template <detail::DefaultStorable T, detail::CommandSink C>
+  void add_all(const C& commands) const {
+    edit<detail::Edit::add, T>(commands, "add_all", &detail::default_value<T>);
   }
   template <detail::CopyableStorable T> void set_all(const T& value) const {
+    set_all(direct<T>("set_all"), value);
+  }
+  template <detail::CopyableStorable T, detail::CommandSink C>
+  void set_all(const C& commands, const T& value) const {
     const detail::Value erased = detail::value_of<const T&>(value);
-    edit<T>(direct("set_all"), detail::Edit::set, &erased);
+    edit<detail::Edit::set, T>(commands, "set_all", &erased);
   }
-  template <detail::CopyableStorable T> void set_all(Commands commands, const T& value) const {
-    const detail::Value erased = detail::value_of<const T&>(value);
-    edit<T>(queued(commands, "set_all"), detail::Edit::set, &erased);
-  }
-  template <detail::Storable T> void remove_all() const {
-    edit<T>(direct("remove_all"), detail::Edit::remove);
-  }
-  template <detail::Storable T> void remove_all(Commands commands) const {
-    edit<T>(queued(commands, "remove_all"), detail::Edit::remove);
+  template <detail::Storable T> void remove_all() const { remove_all<T>(direct<T>("remove_all")); }
+  template <detail::Storable T, detail::CommandSink C> void remove_all(const C& commands) const {
+    edit<detail::Edit::remove, T>(commands, "remove_all");
   }
   /// Matches that have no T are left alone.
   template <detail::Storable T> void enable_all(bool on) const {
-    edit<T>(direct("enable_all"), on ? detail::Edit::enable : detail::Edit::disable);
+    enable_all<T>(direct<T>("enable_all"), on);
   }
-  template <detail::Storable T> void enable_all(Commands commands, bool on) const {
-    edit<T>(queued(commands, "enable_all"), on ? detail::Edit::enable : detail::Edit::disable);
+  template <detail::Storable T, detail::CommandSink C>
+  void enable_all(const C& commands, bool on) const {
+    edit<detail::Edit::enable, T>(commands, "enable_all", nullptr,
+                                  on ? detail::Edit::enable : detail::Edit::disable);
   }
-  void destroy_all() const {
-    detail::edit_matches(direct("destroy_all"), detail::Edit::destroy, plan_, nullptr, nullptr);
-  }
-  void destroy_all(Commands commands) const {
-    detail::edit_matches(queued(commands, "destroy_all"), detail::Edit::destroy, plan_, nullptr,
-                         nullptr);
+  void destroy_all() const { destroy_all(direct<>("destroy_all")); }
+  template <detail::CommandSink C> void destroy_all(const C& commands) const {
+    edit<detail::Edit::destroy, void>(commands, "destroy_all");
   }
 
 private:
@@ -164,6 +204,15 @@ private:
     return Loop::template fits<F>;
   }
 
+  template <class F> static constexpr bool fits_parallel() {
+    if constexpr (fits<F>()) {
+      static_assert(
+          Loop::template fits<const F>,
+          "muster: a parallel callback runs on several threads at once, so it cannot be mutable");
+    }
+    return Loop::template fits<const F>;
+  }
+
   template <class... Ds, class F> void run_flexible(detail::TypeList<Ds...> /*terms*/, F& f) const {
     const detail::FlexibleLoop loop(*world_, *plan_);
     auto unless_skipped = [&](Entity entity, detail::Argument<Ds>... arguments) {
@@ -174,15 +223,29 @@ private:
     Loop::run_plain(plan_, unless_skipped);
   }
 
-  [[nodiscard]] detail::Route direct(const char* call) const {
-    return detail::direct_route(world_, call);
+  /// The world. A system may use a query that is not its own parameter within its entitlements.
+  template <class Used = Data> MUSTER_INLINE detail::WorldCore& checked(const char* call) const {
+    if (MUSTER_CHECKS_USES && world_.listed()) {
+      detail::check_terms(*world_, call, Used{});
+    }
+    return *world_;
   }
-  [[nodiscard]] detail::Route queued(Commands commands, const char* call) const {
-    return detail::queued_route(world_, detail::Handles::route(commands), call);
+
+  /// Commands that go straight to the world.
+  template <class... Ts> [[nodiscard]] Commands direct(const char* call) const {
+    const detail::Route route = detail::direct_route(world_, call);
+    detail::check_edit<Ts...>(*world_, call);
+    return detail::Handles::make<Commands>(route);
   }
-  template <class T>
-  void edit(detail::Route route, detail::Edit kind, const detail::Value* value = nullptr) const {
-    detail::edit_matches(route, kind, plan_, &detail::component_info<T>, value);
+  template <detail::Edit Kind, class T, class C>
+  void edit(const C& commands, const char* call, const detail::Value* value = nullptr,
+            detail::Edit kind = Kind) const {
+    detail::require_same_world(world_, detail::Handles::world_of(commands), call);
+    detail::Request request{.edit = kind, .values = value, .plan = plan_};
+    if constexpr (!std::is_void_v<T>) {
+      request.type = &detail::component_info<T>;
+    }
+    detail::Handles::batch<Kind, T>(commands, request);
   }
 
   detail::WorldRef world_;

@@ -33,31 +33,32 @@ public:
   }
   void operator++(int) { ++*this; }
 
-  bool operator==(QueryEnd /*end*/) const noexcept { return !loop_.open; }
+  bool operator==(QueryEnd /*end*/) const noexcept { return loop_.depth == nullptr; }
 
 private:
   struct OpenLoop {
-    explicit OpenLoop(const WorldRef& source) : world(source) { open_scope(*world, "begin"); }
+    explicit OpenLoop(const WorldRef& source)
+        : world(source), depth(&open_scope(*world, "begin")) {}
     OpenLoop(OpenLoop&& other) noexcept
-        : world(other.world), open(std::exchange(other.open, false)) {}
+        : world(other.world), depth(std::exchange(other.depth, nullptr)) {}
     OpenLoop& operator=(OpenLoop&& other) noexcept {
       if (this != &other) {
         abandon();
         world = other.world;
-        open = std::exchange(other.open, false);
+        depth = std::exchange(other.depth, nullptr);
       }
       return *this;
     }
     ~OpenLoop() { abandon(); }
 
     void abandon() noexcept {
-      if (std::exchange(open, false) && !world->disposed) {
-        abandon_scope(*world);
+      if (depth != nullptr && !world->disposed) {
+        abandon_scope(*world, *std::exchange(depth, nullptr));
       }
     }
 
     WorldRef world;
-    bool open = true;
+    std::uint32_t* depth; ///< Null once the loop has ended.
   };
 
   template <std::size_t... Position>
@@ -78,8 +79,7 @@ private:
     if (segment_ == cursor_.segment_count) {
       segment_ = 0;
       if (!cursor_.next()) {
-        loop_.open = false;
-        close_scope(*loop_.world);
+        close_scope(*loop_.world, *std::exchange(loop_.depth, nullptr));
         return;
       }
     }

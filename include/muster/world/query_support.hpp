@@ -14,6 +14,8 @@
 
 namespace muster::detail {
 
+class Arena;
+
 /// Errors: disposed, limit, type_conflict.
 QueryPlan& plan_query(WorldCore& core, const QueryKey& key);
 
@@ -23,12 +25,12 @@ std::vector<Entity> query_entities(WorldCore& core, QueryPlan* plan);
 /// The route of a batch edit that names no Commands. Error: undeclared, for a system's query.
 Route direct_route(const WorldRef& world, const char* call);
 /// Error: bad_argument, for the Commands of another world.
-Route queued_route(const WorldRef& world, Route commands, const char* call);
+void require_same_world(const WorldRef& world, const WorldCore* commands, const char* call);
 
 /// Working memory that the world keeps, and takes back when this ends.
 class Scratch {
 public:
-  explicit Scratch(WorldCore& core) noexcept;
+  explicit Scratch(WorldCore& core);
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch();
@@ -36,7 +38,7 @@ public:
   [[nodiscard]] std::pmr::memory_resource& memory() const noexcept;
 
 private:
-  WorldCore* core_;
+  Arena* arena_;
   std::size_t block_;
   std::size_t offset_;
 };
@@ -53,7 +55,7 @@ public:
   [[nodiscard]] bool skips(Entity entity) const noexcept;
 
 private:
-  WorldCore* core_;
+  WorldCore* core_; ///< Null in a shared world, where nothing is queued.
   QueryPlan* plan_;
   std::size_t first_note_;
 };

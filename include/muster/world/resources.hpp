@@ -29,6 +29,8 @@ template <class T> struct ResourceOf final : ResourceBody {
 
 /// Error: disposed.
 Resources& resources_of(WorldCore& core, const char* call);
+/// The same, if the resource exists or can be added now.
+Resources& resources_to_set(WorldCore& core, const ResourceKey& key);
 ResourceBody* find_resource(const Resources& resources, const ResourceKey& key);
 /// Error: missing_resource.
 ResourceBody& require_resource(const Resources& resources, const ResourceKey& key);

@@ -3,6 +3,8 @@
 #include <muster/base/entity.hpp>
 #include <muster/world/core.hpp>
 #include <muster/world/edits.hpp>
+#include <muster/world/entitlements.hpp>
+#include <muster/world/events.hpp>
 #include <muster/world/options.hpp>
 #include <muster/world/query.hpp>
 #include <muster/world/resources.hpp>
@@ -37,25 +39,26 @@ public:
 
   /// If queued, the handle is final and alive at once, and the values arrive later.
   template <detail::StorableArg... Args> MUSTER_INLINE Entity spawn(Args&&... values) {
-    return detail::spawn(route(), std::forward<Args>(values)...);
+    return detail::spawn(route<std::remove_cvref_t<Args>...>("spawn"),
+                         std::forward<Args>(values)...);
   }
   /// Each entity gets a copy of the values. If one fails, none is made.
   template <class... Ts>
     requires detail::SharedValues<Ts...>
   std::vector<Entity> spawn_many(std::size_t count, const Ts&... values) {
-    return detail::spawn_copies(route(), count, values...);
+    return detail::spawn_copies(route<Ts...>("spawn_many"), count, values...);
   }
   /// Entity `i` gets the components in the std::tuple that `initialise(i)` returns.
   template <detail::RowInitialiser F>
   std::vector<Entity> spawn_many(std::size_t count, F&& initialise) {
-    return detail::spawn_rows(route(), count, initialise);
+    return detail::spawn_rows(route("spawn_many"), count, initialise);
   }
   /// Copies the components and what is disabled. Error: not_copyable.
-  Entity clone(Entity entity) { return detail::clone(route(), entity); }
+  Entity clone(Entity entity) { return detail::clone(route("clone"), entity); }
   /// No effect on a dead handle.
-  void destroy(Entity entity) { detail::destroy(route(), entity); }
+  void destroy(Entity entity) { detail::destroy(route("destroy"), entity); }
   /// The entity stays alive until the next flush. No effect on a dead handle.
-  void destroy_later(Entity entity) { detail::destroy_later(route(), entity); }
+  void destroy_later(Entity entity) { detail::destroy_later(route("destroy_later"), entity); }
 
   [[nodiscard]] bool alive(Entity entity) const noexcept {
     return core_->directory.entities.locate(entity).alive();
@@ -65,15 +68,15 @@ public:
 
   /// Default-constructs T. No effect if the entity has one.
   template <detail::DefaultStorable T> MUSTER_INLINE void add(Entity entity) {
-    detail::add<T>(route(), entity);
+    detail::add<T>(route<T>("add"), entity);
   }
   /// Inserts or overwrites. A disabled component stays disabled.
   template <detail::StorableArg Arg> MUSTER_INLINE void set(Entity entity, Arg&& value) {
-    detail::set(route(), entity, std::forward<Arg>(value));
+    detail::set(route<std::remove_cvref_t<Arg>>("set"), entity, std::forward<Arg>(value));
   }
   /// No effect if the entity has no T.
   template <detail::Storable T> MUSTER_INLINE void remove(Entity entity) {
-    detail::remove<T>(route(), entity);
+    detail::remove<T>(route<T>("remove"), entity);
   }
 
   /// False for a dead handle.
@@ -82,26 +85,26 @@ public:
   }
   /// Errors: dead_entity, missing_component.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE const T& get(Entity entity) const {
-    return detail::checked_value<T>(*core_, entity, "get");
+    return detail::checked_value<T>(checked<const T>("get"), entity, "get");
   }
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T& get_mut(Entity entity) {
-    return detail::checked_value<T>(*core_, entity, "get_mut");
+    return detail::checked_value<T>(checked<T>("get_mut"), entity, "get_mut");
   }
   /// Null if the entity is dead or has no T.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE const T* try_get(Entity entity) const {
-    return core_->directory.find<T>(entity);
+    return checked<const T>("try_get").directory.template find<T>(entity);
   }
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T* try_get_mut(Entity entity) {
-    return core_->directory.find<T>(entity);
+    return checked<T>("try_get_mut").directory.template find<T>(entity);
   }
 
   /// A disabled component satisfies no term that needs it; Without, has and get still see it.
   /// Error: missing_component.
   template <detail::Storable T> void enable(Entity entity, bool on) {
-    detail::enable<T>(route(), entity, on);
+    detail::enable<T>(route<T>("enable"), entity, on);
   }
   /// A disabled entity matches no query.
-  void enable(Entity entity, bool on) { detail::enable(route(), entity, on); }
+  void enable(Entity entity, bool on) { detail::enable(route("enable"), entity, on); }
   /// False if the entity is dead or has no T. It does not depend on the entity's own switch.
   template <detail::Storable T> [[nodiscard]] bool enabled(Entity entity) const {
     return core_->directory.is_enabled(detail::component_info<T>, entity);
@@ -109,6 +112,7 @@ public:
   [[nodiscard]] bool enabled(Entity entity) const noexcept;
 
   template <detail::Term... Terms> [[nodiscard]] Query<Terms...> query() {
+    detail::check_terms(*core_, "query", detail::DataTerms<Terms...>{});
     return detail::Handles::make<Query<Terms...>>(*core_);
   }
 
@@ -131,19 +135,35 @@ public:
   /// Inserts or overwrites, at once even in a loop. A resource keeps its address for life.
   template <detail::StorableArg Arg>
   std::remove_cvref_t<Arg>& set_resource(Arg&& value, std::string_view name = {}) {
-    return detail::set_resource(detail::resources_of(*core_, "set_resource"),
+    using T = std::remove_cvref_t<Arg>;
+    detail::check_use<T>(*core_, "set_resource", detail::UseKind::resource, name);
+    return detail::set_resource(detail::resources_to_set(*core_, {&detail::type_id<T>, name}),
                                 detail::memory_of(*core_, "set_resource"), std::forward<Arg>(value),
                                 name);
   }
   /// Error: missing_resource.
   template <detail::Storable T> [[nodiscard]] T& resource(std::string_view name = {}) {
+    detail::check_use<T>(*core_, "resource", detail::UseKind::resource, name);
     return detail::value_of<T>(require_resource({&detail::type_id<T>, name}));
   }
   template <detail::Storable T> [[nodiscard]] const T& resource(std::string_view name = {}) const {
+    detail::check_use<const T>(*core_, "resource", detail::UseKind::resource, name);
     return detail::value_of<T>(require_resource({&detail::type_id<T>, name}));
   }
   template <detail::Storable T> [[nodiscard]] bool has_resource(std::string_view name = {}) const {
     return has_resource({&detail::type_id<T>, name});
+  }
+
+  /// Sends an event to the readers that exist now, at once even in a loop.
+  template <detail::StorableArg Arg> MUSTER_INLINE void emit(Arg&& event) {
+    detail::check_use<std::remove_cvref_t<Arg>>(*core_, "emit", detail::UseKind::event);
+    detail::emit(*core_, std::forward<Arg>(event));
+  }
+  /// A reader of the events that are sent from now on.
+  template <detail::Storable E> [[nodiscard]] Reader<E> reader() {
+    detail::check_use<const E>(*core_, "reader", detail::UseKind::event);
+    return detail::Handles::make<Reader<E>>(detail::WorldRef(*core_),
+                                            detail::open_cursor(*core_, detail::event_type<E>));
   }
 
   // Inside a loop, hook or system, flush, compact, clear and dispose are during_iteration errors.
@@ -170,7 +190,15 @@ public:
 private:
   friend struct detail::Handles;
 
-  [[nodiscard]] detail::Route route() const noexcept { return {core_}; }
+  template <class... Ts> [[nodiscard]] MUSTER_INLINE detail::Route route(const char* call) const {
+    detail::check_edit<Ts...>(*core_, call);
+    return {core_};
+  }
+  template <class T>
+  [[nodiscard]] MUSTER_INLINE detail::WorldCore& checked(const char* call) const {
+    detail::check_use<T>(*core_, call);
+    return *core_;
+  }
   [[nodiscard]] detail::ResourceBody& require_resource(const detail::ResourceKey& key) const;
   [[nodiscard]] bool has_resource(const detail::ResourceKey& key) const;
 

@@ -41,6 +41,7 @@ public:
 
   WorldCore& operator*() const noexcept { return *core_; }
   WorldCore* operator->() const noexcept { return core_; }
+  [[nodiscard]] bool listed() const noexcept { return listed_; }
   [[nodiscard]] bool borrowed() const noexcept { return !listed_ && !core_->disposed; }
 
 private:

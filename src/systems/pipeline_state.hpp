@@ -1,0 +1,52 @@
+#pragma once
+
+#include "systems/pipeline_clock.hpp"
+#include "systems/roster.hpp"
+
+namespace muster::detail {
+
+/// Takes the systems of a pipeline through their lives: prepare, initialize, ticks and finalize.
+class PipelineState final : public Attachment {
+public:
+  PipelineState(WorldState& world, const PipelineOptions& options);
+
+  void add(std::string_view name, SystemMaker maker, const SystemOptions& options);
+  /// With no maker, it removes the system.
+  void replace(std::string_view name, const SystemMaker* maker);
+  void enable(std::string_view name, bool on);
+  void set_clock(const PipelineClock& now);
+
+  void initialize();
+  void run(float delta);
+
+  void finalize(FirstError& error) noexcept override;
+  void trim() noexcept override;
+
+  /// With its plan up to date.
+  const Roster& planned(const char* call);
+  /// Error: during_iteration, while systems may be at work on other threads or in this pipeline.
+  void require_at_rest(const Call& call) const;
+
+  Commons commons;
+  Roster roster;
+  StepClock clock;
+
+private:
+  class Busy;
+
+  void start_new_systems();
+  void prepare_new_systems(FirstError& error);
+  void tick(float delta);
+  void apply_recorded(FirstError& error) noexcept;
+  void end_system(Box<System> system, FirstError& error) noexcept;
+  void set_time_at_rest(const System& system) noexcept;
+
+  WorldState& world_;
+  bool flush_;
+  bool busy_ = false;
+  bool has_new_systems_ = false;
+  std::atomic<bool> switched_{false}; ///< A call of enable has yet to count.
+  std::uint64_t started_ = 0;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,206 @@
+#include "systems/system.hpp"
+
+#include "world/timing.hpp"
+
+namespace muster::detail {
+namespace {
+
+/// Has the frames that this thread makes come from a pool, or with null from the heap.
+class FrameSource {
+public:
+  explicit FrameSource(const TaskRunner* tasks) noexcept
+      : before_(
+            std::exchange(TaskMemory::for_frames(), tasks != nullptr ? &tasks->memory : nullptr)) {}
+  FrameSource(const FrameSource&) = delete;
+  FrameSource& operator=(const FrameSource&) = delete;
+  ~FrameSource() { TaskMemory::for_frames() = before_; }
+
+private:
+  TaskMemory* before_;
+};
+
+} // namespace
+
+System::System(Commons& shared, const Placement& where)
+    : commons(shared), permit(shared.world.memory), lane(shared.world.memory, nullptr),
+      commands(shared.world.memory), placement(where, shared.world.memory),
+      flow(&shared.world.memory), profile(shared.world.memory, shared.profile),
+      cursors_(&shared.world.memory) {
+  core = &shared.world;
+  time = &shared.time;
+  world = &shared.world.owner;
+  direct = &lane.direct;
+  permit.system = placement.name;
+  lane.permit = &permit;
+  lane.batch = &shared.batch;
+}
+
+System::~System() {
+  // Destructors may still use the parameters.
+  const Scope scope(commons.world);
+  const QueueDiversion diversion(commons.world);
+  if (tasks) {
+    tasks->end_all();
+  }
+  body = {};
+  condition_ = {};
+  lane.after_stage.discard();
+  discard_queue(commons.world, commands);
+  for (EventCursor* cursor : cursors_) {
+    release(*cursor);
+  }
+}
+
+void System::make_body(SystemMaker maker) {
+  body = maker.make(*this, commons.world.memory, maker.system);
+  condition_ = placement.run_if.make(*this, commons.world.memory);
+  // A task can keep the reference.
+  if (initialize_takes_world_ && initialize_takes_tasks_) {
+    permit.whole_world = permit.alone = true;
+  }
+  if (tasks || placement.every > 1) {
+    time = &own_time_;
+  }
+  prepared = !body->has_prepare;
+  latch();
+}
+
+void System::succeed(const System& old) noexcept {
+  wanted = old.wanted.load();
+  owed = old.owed;
+  latch();
+  for (EventCursor* cursor : cursors_) {
+    const auto same_log = [&](const EventCursor* other) { return &other->log == &cursor->log; };
+    // The nth reader of a type follows the old nth.
+    auto earlier = std::count_if(cursors_.begin(), std::ranges::find(cursors_, cursor), same_log);
+    for (const EventCursor* former : old.cursors_) {
+      if (same_log(former) && earlier-- == 0) {
+        cursor->next = former->next;
+        cursor->dropped = former->dropped;
+      }
+    }
+  }
+}
+
+void System::latch() noexcept {
+  enabled_ = wanted.load(std::memory_order_relaxed);
+  simple = enabled_ && time != &own_time_ && !condition_ && !commons.profile;
+}
+
+template <class Call> void System::run_hook(FirstError& error, Call call) noexcept {
+  const LaneKeeper keeper(commons.world);
+  const FrameSource frames(tasks.get());
+  // Nothing runs beside a hook.
+  const bool was_whole = std::exchange(permit.whole_world, true);
+  const Turn turn(*this, true);
+  error.attempt(call);
+  permit.whole_world = was_whole;
+  turn.end(error);
+}
+
+void System::initialize(FirstError& error) noexcept {
+  own_time_ = commons.time;
+  run_hook(error, [&] { body->initialize(*this); });
+}
+
+void System::finalize(FirstError& error) noexcept {
+  WorldState& state = commons.world;
+  std::optional<QueueDiversion> diversion;
+  if (state.depth != 0) {
+    diversion.emplace(state);
+  }
+  own_time_ = commons.time;
+  // A system that never got going has nothing to undo.
+  const bool begun = started != 0 || !(body->has_prepare || body->has_initialize);
+  run_hook(error, [&] {
+    if (tasks) {
+      tasks->end_all();
+    }
+    if (begun) {
+      body->finalize(*this);
+    }
+  });
+  apply_recorded(error);
+}
+
+void System::end_doomed_tasks(FirstError& error) noexcept {
+  if (tasks && tasks->has_doomed()) {
+    run_hook(error, [&] { tasks->end_doomed(); });
+  }
+}
+
+void System::run_fully(FirstError& error) noexcept {
+  if (placement.every > 1) {
+    owed += static_cast<double>(commons.time.delta);
+    if (commons.time.tick % placement.every != 0) {
+      return;
+    }
+  }
+  const double delta = std::exchange(owed, 0);
+  if (!enabled_) {
+    return;
+  }
+  own_time_ = commons.time;
+  if (placement.every > 1) {
+    own_time_.delta = static_cast<float>(delta);
+  }
+  run_turn(error);
+}
+
+void System::run_turn(FirstError& error) noexcept {
+  const auto start = commons.profile ? Profile::Clock::now() : Profile::Clock::time_point();
+  const FrameSource frames(tasks.get());
+  const Turn turn(*this, permit.whole_world);
+  bool ran = false;
+  error.attempt([&] {
+    if (condition_ && !condition_->execute(*this)) {
+      return;
+    }
+    ran = true;
+    if (tasks) {
+      tasks->begin_run();
+    }
+    body->execute(*this);
+    if (tasks) {
+      tasks->resume_due(error);
+    }
+  });
+  turn.end(error);
+  if (ran && commons.profile) {
+    profile.note(start, commons.time.tick, false);
+  }
+}
+
+void System::apply_commands(FirstError& error) noexcept {
+  WorldState& state = commons.world;
+  if (state.depth != 0) {
+    return;
+  }
+  const LaneKeeper keeper(state);
+  keeper.use_own_lane();
+  apply_queue(state, commands);
+  (error ? state.timing.parked : error).absorb(state.timing.error);
+}
+
+void System::apply_recorded(FirstError& error) noexcept {
+  if (lane.after_stage.empty()) {
+    return;
+  }
+  WorldState& state = commons.world;
+  const auto start = commons.profile ? Profile::Clock::now() : Profile::Clock::time_point();
+  lane.after_stage.replay(state, state.depth == 0 ? &commands : nullptr, error);
+  apply_commands(error);
+  if (commons.profile) {
+    profile.note(start, commons.time.tick, true);
+  }
+}
+
+void System::trim() noexcept {
+  commands.trim();
+  lane.trim();
+  if (tasks) {
+    tasks->trim();
+  }
+}
+
+} // namespace muster::detail

@@ -1,0 +1,162 @@
+#pragma once
+
+#include "systems/placement.hpp"
+#include "systems/profile.hpp"
+#include "systems/task_runner.hpp"
+#include "world/state.hpp"
+
+#include <muster/systems/system.hpp>
+
+#include <atomic>
+
+namespace muster::detail {
+
+/// What the systems of one pipeline have in common.
+struct Commons {
+  Commons(WorldState& state, bool timed)
+      : world(state), resources(state.memory), subjects(state.memory), batch(++state.batches),
+        profile(timed) {}
+
+  WorldState& world;
+  Resources resources;
+  Subjects subjects;
+  Time time;
+  std::uint64_t epoch = 0; ///< Changes between ticks, and between runs.
+  std::uint64_t batch;     ///< Of ParallelCommands.
+  bool profile;
+};
+
+/// One system: its parameters, what they entitle it to, and what it has queued.
+class System final : public SystemContext {
+public:
+  System(Commons& shared, const Placement& where);
+  System(const System&) = delete;
+  System& operator=(const System&) = delete;
+  ~System();
+
+  void make_body(SystemMaker maker);
+  /// Takes over the switch, the time owed and the unread events of the system that it replaces.
+  void succeed(const System& old) noexcept;
+
+  // Each of these ends by applying the system's Commands, also after an error.
+
+  void initialize(FirstError& error) noexcept;
+  /// Its part of a tick.
+  MUSTER_INLINE void run(FirstError& error) noexcept {
+    if (!simple) [[unlikely]] {
+      run_fully(error);
+      return;
+    }
+    const Turn turn(*this, permit.whole_world);
+    error.attempt([&] { body->execute(*this); });
+    turn.end(error);
+  }
+  /// Ends the tasks and calls finalize. Inside a loop or hook, its Commands join the world's queue.
+  void finalize(FirstError& error) noexcept;
+  void end_doomed_tasks(FirstError& error) noexcept;
+  void apply_recorded(FirstError& error) noexcept;
+
+  /// Makes a change of `wanted` count.
+  void latch() noexcept;
+  void trim() noexcept;
+
+  Commons& commons;
+  Box<SystemBody> body;
+  bool simple = false; ///< A run is nothing but a call.
+  Permit permit;
+  Lane lane;
+  CommandQueue commands;
+
+  Placement placement;
+  Vector<Use> flow; ///< The uses that order it among the others.
+  bool records = false;
+  std::atomic<bool> wanted{true};
+  double owed = 0; ///< Seconds since its last run, with `every`.
+  bool prepared = false;
+  std::uint64_t started = 0; ///< Counts the initialised systems of the pipeline from 1.
+  Box<TaskRunner> tasks;
+  Profile profile;
+
+private:
+  friend class SystemContext;
+
+  /// The time in which the world takes calls as this system's.
+  class Turn {
+  public:
+    MUSTER_INLINE Turn(System& system, bool whole_world) noexcept
+        : system_(system), world_(system.commons.world) {
+      system.lane.direct = true;
+      if (!world_.shared) {
+        world_.lane = &system.lane;
+        world_.restricted = !whole_world;
+      }
+    }
+    /// The caller puts the world's lane back, once for many systems.
+    MUSTER_INLINE void end(FirstError& error) const noexcept {
+      system_.lane.direct = false;
+      if (!system_.commands.empty()) [[unlikely]] {
+        system_.apply_commands(error);
+      }
+    }
+
+  private:
+    System& system_;
+    WorldState& world_;
+  };
+
+  void run_fully(FirstError& error) noexcept;
+  void run_turn(FirstError& error) noexcept;
+  template <class Call> void run_hook(FirstError& error, Call call) noexcept;
+  void apply_commands(FirstError& error) noexcept;
+
+  Box<SystemBody> condition_;
+  Vector<EventCursor*> cursors_;
+  Time own_time_; ///< With `every` or tasks, which need more than the pipeline's.
+  bool enabled_ = true;
+  bool initialize_takes_world_ = false;
+  bool initialize_takes_tasks_ = false;
+};
+
+/// Gives the world back to the code that runs systems, when it ends.
+class LaneKeeper {
+public:
+  explicit LaneKeeper(WorldState& world) noexcept
+      : world_(world), lane_(world.lane), restricted_(world.restricted) {}
+  LaneKeeper(const LaneKeeper&) = delete;
+  LaneKeeper& operator=(const LaneKeeper&) = delete;
+  ~LaneKeeper() {
+    world_.lane = lane_;
+    world_.restricted = restricted_;
+  }
+
+  /// For code that runs as no system, such as hooks.
+  void use_own_lane() const noexcept {
+    world_.lane = &world_.own_lane;
+    world_.restricted = false;
+  }
+
+private:
+  WorldState& world_;
+  Lane* lane_;
+  bool restricted_;
+};
+
+/// Runs `work`, whose jobs each open a LaneScope for a system.
+template <class Work>
+void share_among_systems(WorldState& world, FirstError& error, Work work) noexcept {
+  const LaneKeeper keeper(world);
+  error.attempt([&] {
+    Scope scope(world);
+    {
+      world.shared = world.overlapping = world.restricted = true;
+      const OnExit take_back([&] {
+        world.shared = world.overlapping = false;
+        keeper.use_own_lane();
+      });
+      work();
+    }
+    scope.close();
+  });
+}
+
+} // namespace muster::detail

@@ -1,0 +1,102 @@
+#include "systems/system.hpp"
+
+// How parameters declare themselves. Handles are valid for the system's life, so those that
+// `initialize` takes count as entitlements too. Those of `finalize` come too late to matter.
+
+namespace muster::detail {
+namespace {
+
+System& system_of(SystemContext& context) noexcept { return static_cast<System&>(context); }
+
+void note_use(Vector<Use>& uses, const Use& use) {
+  const auto known = std::ranges::find_if(uses, [&](const Use& other) {
+    return other.type == use.type && other.kind == use.kind && other.name == use.name;
+  });
+  if (known == uses.end()) {
+    uses.push_back(use);
+  } else {
+    known->writes = known->writes || use.writes;
+  }
+}
+
+Use canonical_use(System& system, Use use) {
+  use.type = system.commons.subjects.canonical(*use.type);
+  return use;
+}
+
+} // namespace
+
+void SystemContext::take(const Use& use) {
+  if (hook_ != Hook::finalize) {
+    note_use(system_of(*this).permit.uses, canonical_use(system_of(*this), use));
+  }
+  take_deferred(use);
+}
+
+void SystemContext::take_deferred(const Use& use) {
+  if (hook_ == Hook::execute) {
+    note_use(system_of(*this).flow, canonical_use(system_of(*this), use));
+  }
+}
+
+void SystemContext::take_world() noexcept {
+  System& system = system_of(*this);
+  if (hook_ == Hook::execute) {
+    system.permit.whole_world = system.permit.alone = true;
+  }
+  system.initialize_takes_world_ |= hook_ == Hook::initialize;
+}
+
+Route SystemContext::take_commands() noexcept {
+  System& system = system_of(*this);
+  system.permit.alone |= hook_ != Hook::finalize;
+  return {core, &system.commands};
+}
+
+Recorder SystemContext::take_parallel_commands() noexcept {
+  system_of(*this).records = true;
+  return {core, &system_of(*this).lane};
+}
+
+TaskRunner& SystemContext::take_tasks() {
+  System& system = system_of(*this);
+  WorldState& state = system.commons.world;
+  system.initialize_takes_tasks_ |= hook_ == Hook::initialize;
+  if (!system.tasks) {
+    system.tasks = Box<TaskRunner>::make(state.memory, state, system.lane, system.own_time_,
+                                         system.commons.epoch);
+  }
+  return *system.tasks;
+}
+
+EventCursor& SystemContext::take_cursor(const EventType& type) {
+  take({type.subject, UseKind::event, false});
+  System& system = system_of(*this);
+  reserve_more(system.cursors_);
+  EventCursor& cursor = open_cursor(*core, type);
+  cursor.in_system = true;
+  retain(cursor);
+  system.cursors_.push_back(&cursor);
+  return cursor;
+}
+
+EventTail& SystemContext::take_log(const EventType& type) {
+  take({type.subject, UseKind::event, true});
+  return state_of(*core).events.log(type);
+}
+
+ResourceBody& SystemContext::require_resource(UseKind kind, const ResourceKey& key) const {
+  const auto& system = static_cast<const System&>(*this);
+  const bool scoped = kind == UseKind::scoped;
+  ResourceBody* body = (scoped ? system.commons.resources : state_of(*core).resources).find(key);
+  if (body == nullptr) {
+    fail(Errc::missing_resource, {scoped ? "Scoped" : "Res", key.type->name, {}, key.name},
+         "system \"" + std::string(system.permit.system) + "\" needs this resource; call the " +
+             (scoped ? "pipeline" : "world") + "'s set_resource before run");
+  }
+  return *body;
+}
+
+void tidy_log(EventTail& tail) noexcept { static_cast<EventLog&>(tail).tidy(); }
+
+} // namespace muster::detail

@@ -1,0 +1,142 @@
+#include "world/records.hpp"
+
+#include "world/event_store.hpp"
+#include "world/state.hpp"
+#include "world/submit.hpp"
+
+#include <muster/world/parallel_commands.hpp>
+
+namespace muster::detail {
+namespace {
+
+class EditRecord final : public Record {
+public:
+  EditRecord(const Request& request, CommandQueue* queue) noexcept
+      : request_(request), queue_(queue) {}
+
+  /// Makes the request's values its own.
+  void keep_values(Arena& arena) {
+    if (request_.edit == Edit::add || request_.values == nullptr) {
+      return;
+    }
+    const std::size_t count = request_.bundle != nullptr ? request_.bundle->components.size() : 1;
+    auto* kept = static_cast<Value*>(arena.take(count * sizeof(Value), alignof(Value)));
+    const Value* arguments = std::exchange(request_.values, kept);
+    OnExit undo([this] { end(); });
+    for (; owned_ < count; ++owned_) {
+      const ComponentInfo& type = type_at(owned_);
+      void* value = arena.take(type.size, type.alignment);
+      arguments[owned_].construct_at(value);
+      // A batch edit copies its one value to many entities.
+      ::new (kept + owned_)
+          Value{request_.plan != nullptr ? arguments[owned_].ops : type.move, value};
+    }
+    undo.dismiss();
+  }
+
+  void replay(WorldState& state, CommandQueue* queue) override {
+    if (request_.pending != nullptr) {
+      request_.entity = *request_.pending;
+    }
+    made = submit_request({&state, queue != nullptr ? queue : queue_}, request_);
+  }
+
+  void end() noexcept override {
+    for (std::size_t at = 0; at < owned_; ++at) {
+      type_at(at).destroy(request_.values[at].from);
+    }
+  }
+
+  Entity made;
+
+private:
+  [[nodiscard]] const ComponentInfo& type_at(std::size_t at) const noexcept {
+    return request_.bundle != nullptr ? *request_.bundle->components[at] : *request_.type;
+  }
+
+  Request request_;
+  CommandQueue* queue_;
+  std::size_t owned_ = 0;
+};
+
+class EventRecord final : public Record {
+public:
+  EventRecord(EventLog& log, void* event) noexcept : log_(log), event_(event) {}
+
+  void replay(WorldState& /*state*/, CommandQueue* /*queue*/) override {
+    log_.type.deliver(log_, event_);
+  }
+  void end() noexcept override { log_.type.destroy_event(event_); }
+
+private:
+  EventLog& log_;
+  void* event_;
+};
+
+EditRecord& make_record(Lane& lane, const Request& request, CommandQueue* queue) {
+  auto* record =
+      ::new (lane.records.take(sizeof(EditRecord), alignof(EditRecord))) EditRecord(request, queue);
+  record->keep_values(lane.records);
+  return *record;
+}
+
+} // namespace
+
+void RecordList::replay(WorldState& state, CommandQueue* queue, FirstError& error) noexcept {
+  for (Record* record = std::exchange(first_, nullptr); record != nullptr; record = record->next) {
+    error.attempt([&] { record->replay(state, queue); });
+    record->end();
+  }
+}
+
+void RecordList::discard() noexcept {
+  while (!empty()) {
+    std::exchange(first_, first_->next)->end();
+  }
+}
+
+void record_after_loop(WorldState& state, Route route, const Request& request) {
+  const char* call = name_of(request.edit);
+  Lane& lane = current_lane(state, call);
+  if (state.overlapping) {
+    require_whole_world(state, request.type, call);
+  }
+  lane.after_loop.push(make_record(lane, request, route.queue));
+}
+
+Pending record_after_stage(Recorder recorder, Request request, const Pending* target) {
+  const char* call = name_of(request.edit);
+  WorldState& state = state_of(*recorder.core);
+  Lane& owner = *recorder.lane;
+  Lane& lane = state.shared ? current_lane(state, call) : owner;
+  if (&lane.root() != &owner) {
+    fail(Errc::undeclared, {call},
+         "these are the ParallelCommands of system \"" + std::string(owner.permit->system) +
+             "\", which is not the one that is running");
+  }
+  if (target != nullptr) {
+    if (target->core_ != recorder.core || target->batch_ != *owner.batch) {
+      fail(Errc::bad_argument, {call},
+           "the Pending is not from this stage of this pipeline; after its stage, find the "
+           "entity by its components");
+    }
+    request.pending = target->made_;
+  }
+  EditRecord& record = make_record(lane, request, nullptr);
+  lane.after_stage.push(record);
+  if (!lane.is_job()) {
+    lane.keeps_records = true;
+  }
+  return {recorder.core, *owner.batch, &record.made};
+}
+
+void record_event(EventTail& tail, const Value& event) {
+  auto& log = static_cast<EventLog&>(tail);
+  Lane& lane = current_lane(state_of(log.core), "emit");
+  void* place = lane.records.take(sizeof(EventRecord), alignof(EventRecord));
+  void* kept = lane.records.take(log.type.event_size, log.type.event_alignment);
+  event.construct_at(kept);
+  lane.after_loop.push(*::new (place) EventRecord(log, kept));
+}
+
+} // namespace muster::detail
