@@ -1,20 +1,36 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 include(GoogleTest)
 
 function(muster_test name)
   add_executable(${name} ${ARGN})
+  # Batches parse the headers once for several files. Names in them must be distinct.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE muster::muster GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES NO_PRETTY_VALUES 
+    PROPERTIES TIMEOUT 900 LABELS ${name})
 endfunction()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS
   base/*.cpp schema/*.cpp storage/*.cpp query/*.cpp world/*.cpp systems/*.cpp model/*.cpp)
 muster_test(muster_tests ${unit_tests})
-target_link_libraries(muster_tests PRIVATE rapidcheck Threads::Threads)
-target_precompile_headers(muster_tests PRIVATE <gtest/gtest.h>)
+target_link_libraries(muster_tests PRIVATE rapidcheck nlohmann_json::nlohmann_json Threads::Threads)
+set_source_files_properties(base/type_identity_other.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# The tsan preset builds and runs these alone.
+file(GLOB thread_tests CONFIGURE_DEPENDS threads/*.cpp)
+muster_test(thread_tests ${thread_tests})
+target_link_libraries(thread_tests PRIVATE rapidcheck Threads::Threads)
+
+muster_test(debug_tests debug/entitlements_test.cpp)
+target_compile_options(debug_tests PRIVATE -UNDEBUG)
+
+muster_test(tbb_tests tbb/tbb_test.cpp)
+target_link_libraries(tbb_tests PRIVATE TBB::tbb)
 
 # It replaces the global operator new.
 muster_test(heap_tests heap/heap_test.cpp)
@@ -33,8 +49,8 @@ target_link_libraries(every_call PRIVATE muster::muster)
 add_test(NAME Interface.EveryCallRuns COMMAND every_call)
 
 if(TARGET skirmish_battle)
-  muster_test(skirmish_tests skirmish/battle_test.cpp)
-  target_link_libraries(skirmish_tests PRIVATE skirmish_battle)
+  target_sources(thread_tests PRIVATE skirmish/battle_test.cpp)
+  target_link_libraries(thread_tests PRIVATE skirmish_battle)
   add_test(NAME Skirmish.CommandLine COMMAND ${CMAKE_COMMAND}
     -DSKIRMISH=$<TARGET_FILE:example_skirmish> -P ${CMAKE_CURRENT_SOURCE_DIR}/skirmish/command_line.cmake)
 endif()

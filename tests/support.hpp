@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -73,6 +74,13 @@ inline std::optional<Errc> code_of(const std::function<void()>& call) {
 }
 
 #define EXPECT_ERROR(code, ...) EXPECT_EQ(code_of([&] { (void)(__VA_ARGS__); }), Errc::code)
+
+#define EXPECT_MENTIONS(error, text)                                                               \
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, std::string(text), std::string((error).value().what()))
+
+template <class Range> auto list_of(const Range& range) {
+  return std::vector(range.begin(), range.end());
+}
 
 /// Runs `calls` as the body of a loop would, so that they are queued, but needs no row.
 inline void in_loop(World& world, const std::function<void()>& calls) {

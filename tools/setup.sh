@@ -3,12 +3,12 @@
 jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 build_packages=(g++ cmake ninja-build)
 example_packages=(libcli11-dev libstb-dev)
-test_packages=(libgtest-dev librapidcheck-dev pkg-config git)
+test_packages=(libgtest-dev librapidcheck-dev libtbb-dev nlohmann-json3-dev pkg-config git)
 
 is_installed() {
   case $1 in
     ninja-build) command -v ninja >/dev/null ;;
-    lib*) [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
+    lib* | *-dev) [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }

@@ -9,6 +9,7 @@ add_library(skirmish_battle STATIC armies.cpp battle.cpp combat.cpp grid.cpp mov
 target_include_directories(skirmish_battle PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_include_directories(skirmish_battle SYSTEM PUBLIC ${STB_INCLUDE_DIR})
 target_link_libraries(skirmish_battle PUBLIC muster::muster)
+set_target_properties(skirmish_battle PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # Fused multiply-add would make the checksum depend on the processor.
 target_compile_options(skirmish_battle PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
 

@@ -8,12 +8,14 @@ namespace {
 
 using Index = std::uint32_t;
 
+/// The nodes are the systems and then hubs. A hub stands between all writers of a type and its
+/// readers, which would otherwise need an edge for each pair.
 class RuleGraph {
 public:
   RuleGraph(std::span<System* const> systems, Ordering ordering, const Call& call,
             std::pmr::memory_resource& memory)
       : systems_(systems), ordering_(ordering), call_(call), memory_(memory), members_(&memory),
-        later_(systems.size(), &memory), reach_(&memory), words_(words_for(count())) {
+        later_(systems.size(), &memory), words_(words_for(count())) {
     for_all_ties([&](Index system, Tie tie, const Group& group) {
       if (tie == Tie::member) {
         members_[group].push_back(system);
@@ -22,31 +24,31 @@ public:
   }
 
   Sorted sort() {
-    add_edges(false);
+    add_demands();
     if (ordering_ == Ordering::data_flow) {
-      find_reach();
-      add_edges(true);
+      add_data_flow();
     }
     Sorted sorted(memory_);
-    const Vector<Index> order = find_order();
     Vector<Index> places(count(), &memory_);
-    for (const Index system : order) {
-      places[system] = static_cast<Index>(sorted.systems.size());
-      sorted.systems.push_back(systems_[system]);
+    Vector<Index> levels(later_.size(), &memory_);
+    for (const Index node : find_order()) {
+      for (const Edge& edge : later_[node]) {
+        levels[edge.to] = std::max(levels[edge.to], levels[node] + (is_hub(node) ? 0 : 1));
+      }
+      if (!is_hub(node)) {
+        places[node] = static_cast<Index>(sorted.systems.size());
+        sorted.systems.push_back(systems_[node]);
+        sorted.levels.push_back(levels[node]);
+      }
     }
-    sorted.levels.resize(count());
-    for (const Index system : order) {
+    for (Index system = 0; system < count(); ++system) {
       for (const Edge& edge : later_[system]) {
-        Index& level = sorted.levels[places[edge.to]];
-        level = std::max(level, sorted.levels[places[system]] + 1);
         if (edge.group->kind != Group::Kind::sources) {
           sorted.demands.push_back({places[system], places[edge.to]});
         }
       }
     }
-    std::ranges::sort(sorted.demands, {}, [](const Sorted::Demand& demand) {
-      return std::pair(demand.second, demand.first);
-    });
+    std::ranges::sort(sorted.demands, {}, &Sorted::Demand::second);
     return sorted;
   }
 
@@ -59,6 +61,8 @@ private:
 
   [[nodiscard]] Index count() const noexcept { return static_cast<Index>(systems_.size()); }
 
+  [[nodiscard]] bool is_hub(Index node) const noexcept { return node >= count(); }
+
   template <class Visit> void for_all_ties(Visit visit) const {
     for (Index system = 0; system < count(); ++system) {
       for_each_tie(*systems_[system], ordering_,
@@ -66,51 +70,93 @@ private:
     }
   }
 
-  void add_edges(bool of_data_flow) {
+  void add_demands() {
     for_all_ties([&](Index system, Tie tie, const Group& group) {
-      if (tie == Tie::member || (group.kind == Group::Kind::sources) != of_data_flow) {
+      if (tie == Tie::member || group.kind == Group::Kind::sources) {
         return;
       }
-      const auto found = members_.find(group);
-      if (found == members_.end()) {
-        return;
-      }
-      for (const Index other : found->second) {
-        const bool overruled = of_data_flow && test_bit(&reach_[system * words_], other);
-        if (overruled || (other == system && group.kind != Group::Kind::system)) {
-          continue;
+      const auto& [kept, members] = *members_.try_emplace(group).first;
+      for (const Index other : members) {
+        if (other != system || group.kind == Group::Kind::system) {
+          const auto [from, to] =
+              tie == Tie::after ? std::pair(other, system) : std::pair(system, other);
+          later_[from].push_back({to, tie, &kept});
         }
-        const auto [from, to] =
-            tie == Tie::after ? std::pair(other, system) : std::pair(system, other);
-        later_[from].push_back({to, tie, &found->first});
       }
     });
   }
 
-  // Which systems `after` and `before` put behind each, directly or not.
-  void find_reach() {
-    reach_.resize(count() * words_);
-    const Vector<Index> order = find_order();
-    for (std::size_t at = order.size(); at-- > 0;) {
-      Word* row = &reach_[order[at] * words_];
-      for (const Edge& edge : later_[order[at]]) {
-        row[edge.to / word_bits] |= bit_of(edge.to);
-        for (std::size_t word = 0; word < words_; ++word) {
-          row[word] |= reach_[(edge.to * words_) + word];
+  void add_data_flow() {
+    const Vector<Word> reach = find_reach();
+    ByGroup<Vector<Index>> readers(&memory_);
+    for_all_ties([&](Index system, Tie tie, const Group& group) {
+      if (tie == Tie::after && group.kind == Group::Kind::sources) {
+        readers[group].push_back(system);
+      }
+    });
+    for_all_ties([&](Index /*system*/, Tie /*tie*/, const Group& group) {
+      if (const auto entry = readers.extract(group)) {
+        const auto& [kept, writers] = *members_.try_emplace(group).first;
+        add_flow(kept, writers, entry.mapped(), reach);
+      }
+    });
+  }
+
+  void add_flow(const Group& group, std::span<const Index> writers, std::span<const Index> readers,
+                const Vector<Word>& reach) {
+    const auto hub = static_cast<Index>(later_.size());
+    later_.emplace_back();
+    Vector<Word> is_writer(words_, &memory_);
+    for (const Index writer : writers) {
+      is_writer[writer / word_bits] |= bit_of(writer);
+      later_[writer].push_back({hub, Tie::after, &group});
+    }
+    for (const Index reader : readers) {
+      const Word* behind = &reach[reader * words_];
+      Word overruled = 0;
+      for (std::size_t word = 0; word < words_; ++word) {
+        overruled |= behind[word] & is_writer[word];
+      }
+      if (overruled == 0) {
+        later_[hub].push_back({reader, Tie::after, &group});
+        continue;
+      }
+      for (const Index writer : writers) {
+        if (!test_bit(behind, writer)) {
+          later_[writer].push_back({reader, Tie::after, &group});
         }
       }
     }
   }
 
+  // For each system, a bit for those that `after` and `before` put behind it, directly or not.
+  [[nodiscard]] Vector<Word> find_reach() const {
+    Vector<Word> reach(count() * words_, &memory_);
+    const Vector<Index> order = find_order();
+    for (std::size_t at = order.size(); at-- > 0;) {
+      Word* row = &reach[order[at] * words_];
+      for (const Edge& edge : later_[order[at]]) {
+        row[edge.to / word_bits] |= bit_of(edge.to);
+        for (std::size_t word = 0; word < words_; ++word) {
+          row[word] |= reach[(edge.to * words_) + word];
+        }
+      }
+    }
+    return reach;
+  }
+
   // Of the systems whose rules are met, always the first by `order` and then by registration.
   [[nodiscard]] Vector<Index> find_order() const {
-    Vector<Index> unmet(count(), &memory_);
+    Vector<Index> unmet(later_.size(), &memory_);
     for (const Vector<Edge>& edges : later_) {
       for (const Edge& edge : edges) {
         ++unmet[edge.to];
       }
     }
     const auto runs_later = [&](Index left, Index right) {
+      if (is_hub(left) || is_hub(right)) {
+        return left < right;
+      }
       const Placement& a = systems_[left]->placement;
       const Placement& b = systems_[right]->placement;
       return std::tie(a.order, a.serial) > std::tie(b.order, b.serial);
@@ -122,8 +168,8 @@ private:
         std::ranges::push_heap(ready, runs_later);
       }
     };
-    for (Index system = 0; system < count(); ++system) {
-      offer(system);
+    for (Index node = 0; node < later_.size(); ++node) {
+      offer(node);
     }
     Vector<Index> order(&memory_);
     while (!ready.empty()) {
@@ -135,7 +181,7 @@ private:
         offer(edge.to);
       }
     }
-    if (order.size() < count()) {
+    if (order.size() < later_.size()) {
       fail_cycle(unmet);
     }
     return order;
@@ -143,13 +189,13 @@ private:
 
   // Each system that is left waits for another that is left, so going backwards ends in a cycle.
   [[noreturn]] void fail_cycle(const Vector<Index>& unmet) const {
-    Vector<std::pair<Index, const Edge*>> cause(count(), &memory_);
+    Vector<std::pair<Index, const Edge*>> cause(later_.size(), &memory_);
     Index start = 0;
-    for (Index system = 0; system < count(); ++system) {
-      if (unmet[system] != 0) {
-        start = system;
-        for (const Edge& edge : later_[system]) {
-          cause[edge.to] = {system, &edge};
+    for (Index node = 0; node < later_.size(); ++node) {
+      if (unmet[node] != 0) {
+        start = is_hub(node) ? start : node;
+        for (const Edge& edge : later_[node]) {
+          cause[edge.to] = {is_hub(node) ? cause[node].first : node, &edge};
         }
       }
     }
@@ -190,7 +236,6 @@ private:
   std::pmr::memory_resource& memory_;
   ByGroup<Vector<Index>> members_;
   Vector<Vector<Edge>> later_;
-  Vector<Word> reach_;
   std::size_t words_;
 };
 

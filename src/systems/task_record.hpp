@@ -25,8 +25,7 @@ struct TaskRecord : TaskState {
     return (flags.load(std::memory_order_relaxed) & flag) != 0;
   }
 
-  std::atomic<std::uint8_t> flags{0};
-  bool asking = false; ///< One of its predicates is running.
+  bool busy = false; ///< It, or one of its predicates, is running.
   std::uint64_t serial = 0;
   std::uint64_t born_in = 0; ///< The pipeline's epoch.
   double due = 0;            ///< In runs or seconds, as `wait` says.

@@ -31,21 +31,10 @@ constexpr double rounding_allowance = 1 - 1e-6;
 
 } // namespace
 
-/// Takes the loops that are open now as none of the tasks' own.
-class TaskRunner::Gauging {
-public:
-  explicit Gauging(TaskRunner& runner) noexcept : gauge_(runner.loops_), before_(gauge_) {
-    const std::uint32_t& depth = runner.world_.shared ? runner.lane_.depth : runner.world_.depth;
-    gauge_ = {&depth, depth};
-  }
-  Gauging(const Gauging&) = delete;
-  Gauging& operator=(const Gauging&) = delete;
-  ~Gauging() { gauge_ = before_; }
-
-private:
-  LoopGauge& gauge_;
-  LoopGauge before_;
-};
+LoopGauge TaskRunner::gauge_loops() const noexcept {
+  const std::uint32_t& depth = world_.shared ? lane_.depth : world_.depth;
+  return {&depth, depth};
+}
 
 TaskRunner::TaskRunner(WorldState& world, Lane& lane, const Time& clock, const std::uint64_t& epoch)
     : memory(TaskMemory::of(world)), time(clock), world_(world), lane_(lane), epoch_(epoch),
@@ -85,10 +74,9 @@ TaskHandle TaskRunner::start(TaskOwner frame) {
   TaskHandle handle = handle_of(task);
 
   FirstError error;
-  {
-    const Gauging gauging(*this);
-    follow(task, error);
-  }
+  const LoopGauge outer = std::exchange(loops_, gauge_loops());
+  follow(task, error);
+  loops_ = outer;
   if (has_ended(task)) {
     let_go(task);
   } else {
@@ -99,14 +87,16 @@ TaskHandle TaskRunner::start(TaskOwner frame) {
 }
 
 void TaskRunner::follow(TaskRecord& task, FirstError& error) noexcept {
+  task.busy = true;
   while (task.wait == Wait::step || (task.wait == Wait::end && task.innermost->parent != nullptr)) {
     if (task.wait == Wait::end) {
       task.innermost = task.innermost->parent;
       task.leaf = task.innermost->self;
     }
-    task.wait = Wait::running;
+    task.wait = Wait::next_run;
     task.leaf.resume();
   }
+  task.busy = false;
   if (task.wait == Wait::end) {
     error.keep(task.innermost->error);
   }
@@ -161,7 +151,7 @@ void TaskRunner::cancel(TaskRecord& task) noexcept {
     task.next_doomed = doomed_.load();
     while (!doomed_.compare_exchange_weak(task.next_doomed, &task)) {
     }
-  } else if (task.wait != Wait::running && !task.asking) {
+  } else if (!task.busy && resumed_ != &task) {
     end(task);
   }
 }
@@ -268,9 +258,10 @@ bool TaskRunner::is_due(const TaskRecord& task) const noexcept {
 }
 
 bool TaskRunner::admit(TaskRecord& task, FirstError& error) noexcept {
+  resumed_ = nullptr;
   bool due = is_due(task);
   bool keep = false;
-  task.asking = true;
+  task.busy = true;
   error.attempt([&] {
     for (TaskGuard* guard = task.guards.get(); guard != nullptr; guard = guard->next.get()) {
       if (task.has(TaskRecord::cancelled) || guard->cancels()) {
@@ -284,12 +275,13 @@ bool TaskRunner::admit(TaskRecord& task, FirstError& error) noexcept {
     thrown.attempt([&] { due = task.until->holds(); });
     task.until_error = thrown.take();
   }
-  task.asking = false;
+  task.busy = false;
   if (!keep || task.has(TaskRecord::cancelled)) {
     end(task);
     return false;
   }
   if (due && task.has(TaskRecord::waiting)) {
+    task.wait = Wait::next_run;
     task.flags &= static_cast<std::uint8_t>(~TaskRecord::waiting);
   }
   return due;
@@ -298,17 +290,18 @@ bool TaskRunner::admit(TaskRecord& task, FirstError& error) noexcept {
 void TaskRunner::resume_due(FirstError& error) noexcept {
   end_doomed();
   gather_due();
-  const Gauging gauging(*this);
+  loops_ = gauge_loops();
   bool gaps = false;
   for (std::size_t at = awake_.size(); at-- > 0;) {
     TaskRecord& task = *awake_[at];
     bool stays = true;
     if (task.flags.load(std::memory_order_relaxed) == 0 || admit(task, error)) [[likely]] {
-      task.wait = Wait::running;
+      resumed_ = &task;
       task.leaf.resume();
       if (task.wait == Wait::next_run && !task.has(TaskRecord::cancelled)) [[likely]] {
         continue;
       }
+      resumed_ = nullptr;
       follow(task, error);
       stays = has_ended(task) || file(task);
     }
@@ -321,6 +314,7 @@ void TaskRunner::resume_due(FirstError& error) noexcept {
       gaps = true;
     }
   }
+  resumed_ = nullptr;
   if (gaps) {
     std::erase(awake_, nullptr);
   }

@@ -41,8 +41,9 @@ public:
 
 private:
   using Records = Vector<TaskRecord*>;
-  class Gauging;
 
+  /// Takes the loops that are open now as none of the tasks' own.
+  [[nodiscard]] LoopGauge gauge_loops() const noexcept;
   /// After the leaf gave up control: runs nested coroutines until the task waits or ends.
   void follow(TaskRecord& task, FirstError& error) noexcept;
   /// Whether a task with flags may resume now.
@@ -63,9 +64,10 @@ private:
   Lane& lane_;
   const std::uint64_t& epoch_;
   LoopGauge loops_;
-  Records awake_;   ///< Looked at in every run. Oldest first.
-  Records waking_;  ///< To join `awake_` in the next run.
-  Records started_; ///< At their first wait, which has yet to begin counting.
+  const TaskRecord* resumed_ = nullptr; ///< Counts as busy, at one store for each resume.
+  Records awake_;                       ///< Looked at in every run. Oldest first.
+  Records waking_;                      ///< To join `awake_` in the next run.
+  Records started_;                     ///< At their first wait, which has yet to begin counting.
   Sleepers by_runs_;
   Sleepers by_seconds_;
   std::pmr::unordered_map<Entity, TaskRecord*> giving_way_;

@@ -55,5 +55,27 @@ void misuse(World& world, Pipeline& pipeline, Entity entity) {
   pipeline.add("unknown", [](Position&) {});
 #elif defined(WorldByValue)             // a system's parameters can be
   pipeline.add("copy", [](World) {});
+#elif defined(MutableParallelCallback)  // a parallel callback runs
+  query.par_each([count = 0](const Position&) mutable { ++count; });
+#elif defined(SpawnOutsideList)         // spawn needs T or Create<T>
+  pipeline.add("spawn", [](CommandsFor<Update<Position>> commands) { commands.spawn(Position{}); });
+#elif defined(SetOfCreateOnly)          // set needs T or Update<T>
+  pipeline.add("set",
+               [&](CommandsFor<Create<Position>> commands) { commands.set(entity, Position{}); });
+#elif defined(RemoveOutsideList)        // adding or removing needs
+  pipeline.add("remove",
+               [&](CommandsFor<Position> commands) { commands.remove<Velocity>(entity); });
+#elif defined(DestroyThroughList)       // CommandsFor cannot destroy
+  pipeline.add("destroy", [&](CommandsFor<Position> commands) { query.destroy_all(commands); });
+#elif defined(ForeignAwaitable)         // a Task can await
+  (void)[]()->Task { co_await std::suspend_always{}; };
+#elif defined(PrepareWithParameter)     // prepare takes no parameters
+  struct System {
+    void prepare(World& /*world*/) {}
+    void execute() {}
+  };
+  pipeline.add("prepare", System{});
+#elif defined(ConditionWithoutAnswer)   // a run condition must return
+  pipeline.add("condition", [] {}, {.run_if = [] {}});
 #endif
 }

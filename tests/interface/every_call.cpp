@@ -50,6 +50,58 @@ template <class T> bool loops_agree(World& world) {
   return rows == 5 * query.count() && query.entities().size() == 5;
 }
 
+template <class T> void record_through(ParallelCommands commands) {
+  const Pending made = commands.spawn(T{}, Tag{});
+  commands.spawn_many(2, T{});
+  commands.remove<T>(made);
+  commands.add<T>(made);
+  commands.set(made, T{});
+  commands.enable<T>(made, true);
+  commands.enable(made, true);
+  commands.destroy(commands.clone(made));
+  commands.destroy_later(made);
+}
+
+TaskOf<int> wait_in_every_way() {
+  co_await frames(1);
+  co_await seconds(0.5);
+  co_await until([] { return true; });
+  co_return 1;
+}
+
+template <class T> Task wait_and_count(Entity entity, Scoped<int, "count"> count) {
+  const TaskHandle self = co_await this_task();
+  self.cancel_if([] { return false; }).template scope<T>(entity).scope_until_next(entity);
+  *count += co_await wait_in_every_way();
+  co_await cancel_task();
+}
+
+template <class T> bool systems_work() {
+  World world{{.threads = 2}};
+  const Entity entity = world.spawn(T{});
+  Pipeline pipeline{world, {.ordering = Ordering::data_flow, .fixed_step = 1}};
+  pipeline.set_resource(0, "count");
+  pipeline.add("send", [](Query<const T> query, Writer<T> events, ParallelCommands commands) {
+    query.par_each([&](const T& item) { events.emit(item); });
+    record_through<T>(commands);
+  });
+  pipeline.add("update", [entity](CommandsFor<Create<Tag>, Update<T>> commands) {
+    commands.spawn(Tag{});
+    commands.set(entity, T{});
+  });
+  pipeline.add("wait",
+               [entity](Tasks tasks, Reader<T> events, Scoped<int, "count"> count) {
+                 if (!events.read().empty() && tasks.time().tick == 0) {
+                   tasks.start(wait_and_count<T>(entity, count));
+                 }
+               },
+               {.after = writers_of<T>, .run_if = [](Time time) { return time.delta > 0; }});
+  pipeline.run(3);
+  const auto query = world.query<const T>();
+  return pipeline.resource<int>("count") == 1 &&
+         query.par_reduce(std::size_t{0}, [](const T&) { return 1U; }) == query.count();
+}
+
 template <class T> bool works() {
   World world{{.capacity = 16, .threads = 1, .stable_rows = false}};
   int calls = 0;
@@ -78,7 +130,7 @@ template <class T> bool works() {
   });
   pipeline.run(1);
   const Result<int> result = calls;
-  return agree && reads && *result > 0 && world.has_resource<T>();
+  return agree && reads && *result > 0 && world.has_resource<T>() && systems_work<T>();
 }
 
 } // namespace

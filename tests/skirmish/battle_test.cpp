@@ -23,6 +23,13 @@ TEST(Skirmish, TheChecksumFollowsFromSeedAndTicks) {
   EXPECT_NE(checksum_after({.units = 600, .seed = 1}, 81), first);
 }
 
+TEST(SkirmishThreads, TheChecksumIsTheSameOnAnyNumber) {
+  const std::uint64_t serial = checksum_after({.units = 9000, .threads = 1}, 40);
+  for (const unsigned threads : {2U, 4U, 16U}) {
+    EXPECT_EQ(checksum_after({.units = 9000, .threads = threads}, 40), serial) << threads;
+  }
+}
+
 TEST(Skirmish, UnitsShootBurnFreezeDieAndAreReplaced) {
   Battle battle({.units = 1001});
   muster::World& world = battle.world();

@@ -2,6 +2,7 @@
 
 #include <muster/base/compiler.hpp>
 
+#include <atomic>
 #include <concepts>
 #include <coroutine>
 #include <cstddef>
@@ -20,8 +21,9 @@ namespace detail {
 class PromiseBase;
 class TaskMemory;
 
-/// What a coroutine asked for when it last gave up control.
-enum class Wait : std::uint8_t { running, next_run, frames, seconds, until, step, cancel, end };
+/// What a coroutine asked for when it last gave up control. It resumes with `next_run` set, so that
+/// the commonest wait writes nothing.
+enum class Wait : std::uint8_t { next_run, frames, seconds, until, step, cancel, end };
 
 class TaskTest {
 public:
@@ -41,8 +43,9 @@ struct LoopGauge {
 struct TaskState {
   std::coroutine_handle<> leaf;
   const LoopGauge* loops = nullptr;
-  Wait wait = Wait::running;
-  double amount = 0; ///< Of frames or seconds.
+  Wait wait = Wait::next_run;
+  std::atomic<std::uint8_t> flags{0}; ///< The runner's, here to share the cache line.
+  double amount = 0;                  ///< Of frames or seconds.
   TaskTest* until = nullptr;
   PromiseBase* innermost = nullptr;
   std::exception_ptr until_error;
@@ -110,10 +113,13 @@ public:
   }
 
   /// Error: during_iteration, if the task has a loop open.
-  MUSTER_INLINE void wait(Wait kind) const {
+  MUSTER_INLINE void require_no_loop() const {
     if (*state->loops->depth != state->loops->before) [[unlikely]] {
       fail_wait_in_loop();
     }
+  }
+  void wait(Wait kind) const {
+    require_no_loop();
     state->wait = kind;
   }
   /// Makes this the innermost coroutine of `task`.

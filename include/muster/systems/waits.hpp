@@ -19,7 +19,7 @@ struct FramesWait : TaskWait {
   [[nodiscard]] bool await_ready() const noexcept { return count <= 0; }
   template <class Promise> MUSTER_INLINE void await_suspend(std::coroutine_handle<Promise> task) {
     if (count == 1) {
-      task.promise().wait(Wait::next_run);
+      task.promise().require_no_loop();
     } else {
       task.promise().wait(Wait::frames);
       task.promise().state->amount = count;
