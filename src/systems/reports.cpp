@@ -118,7 +118,7 @@ std::string write_chrome_trace(const Roster& roster) {
       spans.emplace_back(&span, system);
     }
   }
-  std::ranges::stable_sort(spans, {}, [](const auto& entry) { return entry.first->start; });
+  std::ranges::sort(spans, {}, [](const auto& entry) { return entry.first->start; });
 
   std::vector<std::thread::id> threads;
   std::string out = "{\"traceEvents\":[";

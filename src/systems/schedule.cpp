@@ -12,7 +12,8 @@ Schedule::Schedule(std::pmr::memory_resource& memory, const Sorted& sorted)
   }
   find_phases();
 
-  const Vector<Pair> pairs = find_pairs(sorted);
+  Vector<Pair> pairs = find_pairs(sorted);
+  sort_and_merge(pairs);
   links_.reserve(pairs.size());
   freed_.resize(pairs.size());
   for (const Pair& pair : pairs) {
@@ -41,7 +42,6 @@ void Schedule::find_phases() {
   }
 }
 
-// Sorted by both ends, without repeats.
 Vector<Schedule::Pair> Schedule::find_pairs(const Sorted& sorted) const {
   std::pmr::memory_resource* memory = nodes_.get_allocator().resource();
   Vector<Pair> pairs(memory);
@@ -75,12 +75,15 @@ Vector<Schedule::Pair> Schedule::find_pairs(const Sorted& sorted) const {
       }
     }
   }
+  return pairs;
+}
+
+void Schedule::sort_and_merge(Vector<Pair>& pairs) {
   const auto ends = [](const Pair& pair) { return std::pair(pair.from, pair.link.to); };
   std::ranges::sort(pairs, {}, [&](const Pair& pair) {
     return std::pair(ends(pair), pair.link.cause != nullptr ? pair.link.cause->name : "");
   });
   pairs.erase(std::ranges::unique(pairs, {}, ends).begin(), pairs.end());
-  return pairs;
 }
 
 void Schedule::run(WorldState& world, FirstError& error) noexcept {

@@ -46,6 +46,7 @@ private:
 
   void find_phases();
   [[nodiscard]] Vector<Pair> find_pairs(const Sorted& sorted) const;
+  static void sort_and_merge(Vector<Pair>& pairs);
   void run_serially(Phase phase, FirstError& error) noexcept;
   void run_overlapping(WorldState& world, Phase phase, FirstError& error) noexcept;
   void run_all(WorldState& world, std::span<const std::uint32_t> ready);

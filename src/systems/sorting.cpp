@@ -221,9 +221,8 @@ private:
     if (group.kind == Group::Kind::sources) {
       return quoted(from) + " writes " + type + ", which " + quoted(edge.to) + " reads";
     }
-    const std::string rule = edge.tie == Tie::after
-                                 ? quoted(edge.to) + " runs after " + quoted(from)
-                                 : quoted(from) + " runs before " + quoted(edge.to);
+    std::string rule = edge.tie == Tie::after ? quoted(edge.to) + " runs after " + quoted(from)
+                                              : quoted(from) + " runs before " + quoted(edge.to);
     if (group.kind == Group::Kind::system) {
       return rule;
     }

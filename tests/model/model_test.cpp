@@ -112,7 +112,7 @@ class Game {
 public:
   Game(bool stable_rows, bool hooks)
       : world_({.capacity = 0, .stable_rows = stable_rows, .memory = &memory_}), hooks_(hooks) {
-    pipeline_.add("play", [this](Commands commands) { play_calls(commands, commands); });
+    pipeline_.add("play", [this](World&, Commands commands) { play_calls(commands, commands); });
     if (hooks) {
       follow_by_hooks();
     }

@@ -118,7 +118,7 @@ struct OrderModel {
   [[nodiscard]] std::optional<Log> pick_in_turn(const std::vector<std::vector<bool>>& first) const {
     std::vector<std::size_t> left(entries.size());
     std::iota(left.begin(), left.end(), 0);
-    std::ranges::stable_sort(left, {}, [&](std::size_t at) { return entries[at].order; });
+    std::ranges::sort(left, {}, [&](std::size_t at) { return std::pair(entries[at].order, at); });
     Log names;
     while (!left.empty()) {
       const auto next = std::ranges::find_if(left, [&](std::size_t b) {

@@ -72,7 +72,7 @@ TEST(Tasks, RunToTheirFirstWaitAndThenResumeAfterTheirSystemNewestFirst) {
 
 TEST(Tasks, WaitForFramesSecondsAndPredicates) {
   Stage stage;
-  const auto runs_for = [&](auto wait) {
+  const auto runs_for = [&](const auto& wait) {
     return stage.runs_until_done(stage.start(waiting_for(wait)));
   };
   EXPECT_EQ(runs_for(frames(0)), 0);

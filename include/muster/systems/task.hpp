@@ -172,7 +172,7 @@ public:
       std::rethrow_exception(promise.error);
     }
     if constexpr (!std::is_void_v<T>) {
-      return std::move(promise.result).value();
+      return std::move(promise.result).value(); // NOLINT(bugprone-unchecked-optional-access)
     }
   }
 

@@ -81,9 +81,10 @@ public:
   std::vector<Pending> spawn_many(std::size_t count, F&& initialise) const {
     std::vector<Pending> made(count);
     for (std::size_t row = 0; row < count; ++row) {
-      made[row] = std::apply(
-          [this]<class... Args>(Args&&... values) { return spawn(std::forward<Args>(values)...); },
-          initialise(std::size_t{row}));
+      made[row] =
+          std::apply([this]<class... Args>(
+                         Args&&... values) { return this->spawn(std::forward<Args>(values)...); },
+                     initialise(std::size_t{row}));
     }
     return made;
   }
