@@ -158,6 +158,59 @@ private:
   Selected<Way::view, Burning> burning_ = registry.view<Burning>();
 };
 
+class Changed final : public ChangedTrial, Scene {
+public:
+  Changed() : ChangedTrial(large_count, large_count / 100) { written_.on_update<Position>(); }
+  void run() override {
+    for (const std::uint32_t number : picks) {
+      positions.patch(made_[number], [](Position& position) { position.x += 1; });
+    }
+    for (const entity target : written_) {
+      seen += bits_of(positions.get(target).x);
+    }
+    written_.clear();
+  }
+
+private:
+  std::vector<entity> made_ = populate(large_count);
+  StorageOf<entt::reactive>& written_ = registry.storage<entt::reactive>();
+};
+
+/// The storages are filled with parents first, so no sort is timed.
+class Hierarchy final : public Trial {
+public:
+  Hierarchy() {
+    std::vector<entity> made(standard_count);
+    registry_.create(made.begin(), made.end());
+    const std::vector<std::uint32_t> parents = random_parents();
+    for (std::size_t number = 0; number < made.size(); ++number) {
+      nodes_.emplace(made[number],
+                     number < root_count ? entity(entt::null) : made[parents[number]]);
+      locals_.emplace(made[number], position_of(number));
+      globals_.emplace(made[number]);
+    }
+  }
+  void run() override {
+    auto local = locals_.rbegin();
+    auto global = globals_.rbegin();
+    for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+      place_under(*global++, *local++,
+                  node->parent != entt::null ? &globals_.get(node->parent) : nullptr);
+    }
+  }
+  std::uint64_t checksum() override { return hash_all<Global>(registry_); }
+
+private:
+  struct Node {
+    entity parent;
+  };
+
+  entt::registry registry_;
+  StorageOf<Node>& nodes_ = registry_.storage<Node>();
+  StorageOf<Position>& locals_ = registry_.storage<Position>();
+  StorageOf<Global>& globals_ = registry_.storage<Global>();
+};
+
 template <Way How> class AddRemove final : public ThereAndBack, Scene {
 public:
   AddRemove() { select<How, Burning, Health>(registry); }
@@ -415,6 +468,8 @@ template <Way How> void add_way(Contenders& list, const std::string& label) {
 } // namespace
 
 void add_entt(Contenders& list) {
+  list.add<Changed>("changed", "EnTT reactive");
+  list.add<Hierarchy>("hierarchy", "EnTT sorted");
   add_way<Way::view>(list, "EnTT view");
   add_way<Way::group>(list, "EnTT group");
   list.add<RawPages>("iterate 100k", "raw EnTT pages", standard_count);

@@ -17,6 +17,7 @@ namespace bench {
 
 void add_arrays(Contenders& list);
 void add_systems(Contenders& list);
+void add_reacting(Contenders& list);
 void add_muster(Contenders& list);
 void add_entt(Contenders& list);
 
@@ -200,6 +201,45 @@ protected:
   virtual void remove() = 0;
   virtual std::uint64_t holders() = 0;
 };
+
+/// The part of `changed` that is the same for everyone: which entities are written.
+class ChangedTrial : public Trial {
+public:
+  ChangedTrial(std::size_t entities, std::size_t changes) : picks(changes), entities_(entities) {}
+  void prepare() final {
+    for (std::uint32_t& pick : picks) {
+      pick = random_.below(entities_);
+    }
+  }
+  std::uint64_t checksum() override { return seen; }
+
+protected:
+  std::vector<std::uint32_t> picks;
+  std::uint64_t seen = 0;
+
+private:
+  std::size_t entities_;
+  Random random_{11};
+};
+
+struct Global : Position {};
+inline constexpr std::size_t root_count = 1000;
+
+/// For each node, a random earlier one. Roots have their own number.
+inline std::vector<std::uint32_t> random_parents() {
+  std::vector<std::uint32_t> parents(standard_count);
+  Random random(5);
+  for (std::uint32_t number = 0; number < parents.size(); ++number) {
+    parents[number] = number < root_count ? number : random.below(number);
+  }
+  return parents;
+}
+
+inline void place_under(Global& global, const Position& local, const Global* parent) {
+  global = {parent != nullptr
+                ? Position{parent->x + local.x, parent->y + local.y, parent->z + local.z}
+                : local};
+}
 
 /// Measures the heap that another trial's set-up takes.
 template <class Scene> class Footprint final : public Trial {

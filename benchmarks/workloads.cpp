@@ -38,6 +38,13 @@ const std::vector<Workload>& workloads() {
       {"destroy", all, {{"EnTT", 6}, arrays}, 1, 6},
       {"random_get 100k", all, {{"EnTT storage", 1}, arrays}},
       {"random_get 1M", large_count, {{"EnTT registry", 2}, {"EnTT storage"}, arrays}, 1, 5},
+      {"changed", large_count / 100, {{"EnTT", 1.5}, arrays}, 1, 20},
+      {"changed 100", 100, {{"a tenth", 1 / 3.0}}, 1, 40},
+      {"watched", all, {{"unwatched", 1 / 1.1}}},
+      {"hierarchy", all, {{"EnTT", 1.2}, arrays}},
+      // For each link. Ten times as many may take twenty times as long.
+      {"links deep", large_count, {{"100k at a time", 0.5}}, 1, 2, Unit::ns, 2},
+      {"links wide", large_count, {{"100k at a time", 0.5}}, 1, 2, Unit::ns, 2},
       {"frame", 1, {{"EnTT", 3.5}, arrays}, 1, 60, Unit::us, 5},
       {"systems", system_count, {{"arrays", 1 / 6.0}, entt}, 100},
       {"par_each", all, {{"one thread", 1.8}, {"hand-split", 1 / 1.05}}, 1, 12},

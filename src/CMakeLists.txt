@@ -1,54 +1,6 @@
-add_library(muster
-  base/arena.cpp
-  base/fail.cpp
-  base/thread_pool.cpp
-  base/type_map.cpp
-  storage/archetype.cpp
-  storage/chunk.cpp
-  storage/column.cpp
-  storage/compaction.cpp
-  storage/directory.cpp
-  storage/entity_index.cpp
-  storage/pool.cpp
-  storage/row_move.cpp
-  storage/rows.cpp
-  storage/store.cpp
-  query/cursor.cpp
-  query/match.cpp
-  query/plans.cpp
-  query/slice.cpp
-  world/apply.cpp
-  world/batch.cpp
-  world/command_queue.cpp
-  world/core.cpp
-  world/edits.cpp
-  world/entitlements.cpp
-  world/event_store.cpp
-  world/events.cpp
-  world/hooks.cpp
-  world/lane.cpp
-  world/parallel_loop.cpp
-  world/query_support.cpp
-  world/records.cpp
-  world/resource_store.cpp
-  world/timing.cpp
-  world/upkeep.cpp
-  world/withdrawals.cpp
-  world/world.cpp
-  world/world_refs.cpp
-  systems/pipeline.cpp
-  systems/pipeline_state.cpp
-  systems/reports.cpp
-  systems/roster.cpp
-  systems/schedule.cpp
-  systems/sorting.cpp
-  systems/stage.cpp
-  systems/system.cpp
-  systems/system_context.cpp
-  systems/task_memory.cpp
-  systems/task_runner.cpp
-  systems/tasks.cpp
-)
+file(GLOB core_sources CONFIGURE_DEPENDS
+  base/*.cpp schema/*.cpp storage/*.cpp query/*.cpp world/*.cpp systems/*.cpp)
+add_library(muster ${core_sources})
 add_library(muster::muster ALIAS muster)
 
 find_package(Threads REQUIRED)

@@ -25,13 +25,16 @@ Battle::Battle(const Settings& settings)
                          .ordering = muster::Ordering::data_flow,
                          .fixed_step = static_cast<double>(tick_seconds),
                          .profile = true}) {
+  world_.declare<Target>();
   const Field& field = world_.set_resource(field_for(settings.units));
   world_.set_resource(Random(~settings.seed));
   world_.set_resource(Tally{});
   pipeline_.set_resource(Grid(field.size));
 
   // Positions lead to velocities and back, so data flow alone cannot say where a tick starts.
-  pipeline_.add("survey", survey);
+  pipeline_.add("deploy", deploy);
+  pipeline_.add("locate", locate);
+  pipeline_.add("survey", survey, {.after = "locate"});
   pipeline_.add("seek", seek, {.after = "survey"});
   pipeline_.add("move", move, {.after = "seek"});
   pipeline_.add("shoot", shoot);
@@ -42,6 +45,7 @@ Battle::Battle(const Settings& settings)
 
   pipeline_.add("wound", wound, {.stage = "reckon"});
   pipeline_.add("die", die, {.stage = "reckon"});
+  pipeline_.add("disband", disband, {.stage = "reckon", .every = 30});
   pipeline_.add("marshal", Marshal(field, Random(settings.seed)), {.stage = "reckon", .every = 10});
   pipeline_.add("reinforce", Quartermaster(),
                 {.stage = "reckon", .after = muster::readers_of<Health>});

@@ -15,13 +15,12 @@ constexpr Frozen frozen_solid{1.5F};
 
 // Jobs cannot share a counter, so each row returns its shots and the loop adds them up.
 void shoot(Query<const Position, const Target, Weapon, Without<Frozen>> archers,
-           Query<const Position, With<Soldier>> enemies, Res<Tally> tally,
-           ParallelCommands commands, Time time) {
+           Grid::Places enemies, Res<Tally> tally, ParallelCommands commands, Time time) {
   tally->shots = archers.par_reduce(
       tally->shots,
       [&](const Position& place, const Target& target, Weapon& weapon) -> std::size_t {
         weapon.reloading -= time.delta;
-        if (weapon.reloading > 0 || !target.enemy || !enemies.contains(target.enemy)) {
+        if (weapon.reloading > 0 || !target.enemy) {
           return 0;
         }
         weapon.reloading = reload_time;

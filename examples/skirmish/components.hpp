@@ -47,13 +47,23 @@ struct Weapon {
   float reloading;
 };
 
-/// A plain handle is enough: once the enemy dies, the handle matches no query.
+/// The world nulls it when the enemy dies.
 struct Target {
-  muster::Entity enemy;
+  muster::Ref enemy;
+};
+
+/// Its soldiers are its children.
+struct Squad {};
+/// Where a soldier stands when the squad is drawn up, seen from the squad's own position.
+struct Post : Vec2 {};
+
+/// The square of the grid that a soldier is in. It changes seldom, so the grid can follow it.
+struct Square {
+  std::uint32_t number;
 };
 
 struct Shot {
-  muster::Entity target;
+  muster::Entity target; ///< A plain handle is enough: once dead, it matches no query.
   float flight_left;
   Ammo ammo;
 };

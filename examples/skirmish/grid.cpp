@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 namespace skirmish {
 namespace {
@@ -20,17 +19,17 @@ std::size_t cells_across(float metres) { return static_cast<std::size_t>(metres 
 Grid::Grid(Vec2 field_size)
     : columns_(cells_across(field_size.x)), rows_(cells_across(field_size.y)) {
   for (Layer& layer : layers_) {
-    layer.starts.resize((columns_ * rows_) + 1);
+    layer.occupants.resize(columns_ * rows_);
     layer.nearest_held.resize(columns_ * rows_, no_cell);
   }
 }
 
-std::size_t Grid::cell_at(Vec2 place) const {
+std::uint32_t Grid::cell_at(Vec2 place) const {
   const auto along = [](float metres, std::size_t cells) {
     const int cell = static_cast<int>(metres * (1 / cell_size)) + 1;
     return static_cast<std::size_t>(std::clamp(cell, 1, static_cast<int>(cells) - 2));
   };
-  return (along(place.y, rows_) * columns_) + along(place.x, columns_);
+  return static_cast<std::uint32_t>((along(place.y, rows_) * columns_) + along(place.x, columns_));
 }
 
 Vec2 Grid::centre_of(std::size_t cell) const {
@@ -39,22 +38,36 @@ Vec2 Grid::centre_of(std::size_t cell) const {
          cell_size;
 }
 
-// A counting sort: count each cell, sum the counts into the cells' ends, and fill back from there.
-void Grid::rebuild(const Units& units) {
-  for (Layer& layer : layers_) {
-    std::ranges::fill(layer.starts, 0);
+void Grid::enter(muster::Entity unit, const Moves& moves) {
+  const std::uint8_t army = moves.get<Soldier>(unit).army;
+  const std::uint32_t cell = moves.get<Square>(unit).number;
+  std::vector<muster::Entity>& occupants = layers_[army].occupants[cell];
+  seats_.resize(std::max<std::size_t>(seats_.size(), unit.index() + 1));
+  seats_[unit.index()] = {army, cell, static_cast<std::uint32_t>(occupants.size())};
+  occupants.push_back(unit);
+}
+
+void Grid::leave(muster::Entity unit) {
+  const Seat seat = seats_[unit.index()];
+  std::vector<muster::Entity>& occupants = layers_[seat.army].occupants[seat.cell];
+  seats_[occupants.back().index()].place = seat.place;
+  occupants[seat.place] = occupants.back();
+  occupants.pop_back();
+}
+
+void Grid::follow(const Moves& moves) {
+  const muster::Changes changes = moves.read();
+  // The fallen go first, as a recruit may have taken over an index.
+  for (const muster::Entity unit : changes.exited) {
+    leave(unit);
   }
-  units.each([&](const Position& place, const Soldier& soldier) {
-    ++layers_[soldier.army].starts[cell_at(place)];
-  });
-  for (Layer& layer : layers_) {
-    std::partial_sum(layer.starts.begin(), layer.starts.end(), layer.starts.begin());
-    layer.occupants.resize(layer.starts.back());
+  for (const muster::Entity unit : changes.changed) {
+    leave(unit);
+    enter(unit, moves);
   }
-  units.each([&](muster::Entity entity, const Position& place, const Soldier& soldier) {
-    Layer& layer = layers_[soldier.army];
-    layer.occupants[--layer.starts[cell_at(place)]] = {place, entity};
-  });
+  for (const muster::Entity unit : changes.entered) {
+    enter(unit, moves);
+  }
   for (Layer& layer : layers_) {
     find_nearest_held(layer);
   }
@@ -64,7 +77,7 @@ void Grid::rebuild(const Units& units) {
 void Grid::find_nearest_held(Layer& layer) const {
   std::vector<std::uint32_t>& nearest = layer.nearest_held;
   for (std::uint32_t cell = 0; cell < nearest.size(); ++cell) {
-    nearest[cell] = layer.in_cells(cell, 1).empty() ? no_cell : cell;
+    nearest[cell] = layer.occupants[cell].empty() ? no_cell : cell;
   }
   const auto adopt = [&](std::size_t cell, std::size_t neighbour) {
     const auto distance = [&](std::uint32_t held) {
@@ -86,16 +99,19 @@ void Grid::find_nearest_held(Layer& layer) const {
   }
 }
 
-muster::Entity Grid::nearest(std::size_t army, Vec2 place) const {
+muster::Entity Grid::nearest(std::size_t army, Vec2 place, const Places& places) const {
   const std::size_t centre = cell_at(place);
   muster::Entity best;
   float best_distance = weapon_range * weapon_range;
   for (const std::size_t middle : {centre - columns_, centre, centre + columns_}) {
-    for (const Occupant& occupant : layers_[army].in_cells(middle - 1, 3)) {
-      const float distance = (occupant.place - place).length_squared();
-      if (distance < best_distance) {
-        best_distance = distance;
-        best = occupant.entity;
+    for (const std::size_t cell : {middle - 1, middle, middle + 1}) {
+      for (const muster::Entity unit : layers_[army].occupants[cell]) {
+        const float distance = (places.get<Position>(unit) - place).length_squared();
+        // Ties go by handle, so the answer does not depend on who came first.
+        if (std::pair(distance, unit) < std::pair(best_distance, best)) {
+          best_distance = distance;
+          best = unit;
+        }
       }
     }
   }
@@ -108,8 +124,7 @@ Vec2 Grid::way_to(std::size_t army, Vec2 place) const {
 }
 
 float Grid::crowd_in(std::size_t cell) const {
-  return static_cast<float>(layers_[0].in_cells(cell, 1).size() +
-                            layers_[1].in_cells(cell, 1).size());
+  return static_cast<float>(layers_[0].occupants[cell].size() + layers_[1].occupants[cell].size());
 }
 
 Vec2 Grid::pressure(Vec2 place) const {

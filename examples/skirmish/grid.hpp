@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 namespace skirmish {
@@ -14,35 +13,35 @@ namespace skirmish {
 /// who is the nearest enemy, and which way should I walk.
 class Grid {
 public:
-  using Units = muster::Query<const Position, const Soldier>;
+  using Moves = muster::Watch<const Square, const Soldier>;
+  using Places = muster::Query<const Position>;
 
   explicit Grid(Vec2 field_size);
 
-  void rebuild(const Units& units);
+  [[nodiscard]] std::uint32_t cell_at(Vec2 place) const;
+  /// Takes time for the units that came, went or changed square, and for the cells.
+  void follow(const Moves& moves);
 
   /// The nearest unit of `army` within weapon range, or null.
-  [[nodiscard]] muster::Entity nearest(std::size_t army, Vec2 place) const;
+  [[nodiscard]] muster::Entity nearest(std::size_t army, Vec2 place, const Places& places) const;
   /// A unit vector towards the nearest cell that `army` holds.
   [[nodiscard]] Vec2 way_to(std::size_t army, Vec2 place) const;
   /// Points away from crowds, and is about 1 long where they are too tight.
   [[nodiscard]] Vec2 pressure(Vec2 place) const;
 
 private:
-  struct Occupant {
-    Vec2 place;
-    muster::Entity entity;
-  };
   struct Layer {
-    std::vector<Occupant> occupants;   ///< Sorted by cell.
-    std::vector<std::uint32_t> starts; ///< By cell, into `occupants`.
+    std::vector<std::vector<muster::Entity>> occupants; ///< By cell.
     std::vector<std::uint32_t> nearest_held;
-
-    [[nodiscard]] std::span<const Occupant> in_cells(std::size_t first, std::size_t count) const {
-      return {occupants.data() + starts[first], occupants.data() + starts[first + count]};
-    }
+  };
+  struct Seat {
+    std::uint8_t army;
+    std::uint32_t cell;
+    std::uint32_t place; ///< Among the occupants.
   };
 
-  [[nodiscard]] std::size_t cell_at(Vec2 place) const;
+  void enter(muster::Entity unit, const Moves& moves);
+  void leave(muster::Entity unit);
   [[nodiscard]] Vec2 centre_of(std::size_t cell) const;
   [[nodiscard]] float crowd_in(std::size_t cell) const;
   void find_nearest_held(Layer& layer) const;
@@ -51,6 +50,7 @@ private:
   std::size_t columns_;
   std::size_t rows_;
   std::array<Layer, army_count> layers_;
+  std::vector<Seat> seats_; ///< By Entity::index().
 };
 
 } // namespace skirmish

@@ -13,8 +13,10 @@
 
 namespace skirmish {
 
+using muster::Added;
+using muster::ChildOf;
+using muster::Commands;
 using muster::CommandsFor;
-using muster::Create;
 using muster::Entity;
 using muster::ParallelCommands;
 using muster::Query;
@@ -36,15 +38,16 @@ struct Death {
 };
 
 // movement.cpp
-void survey(Grid::Units units, Scoped<Grid> grid);
-void seek(Query<const Position, const Soldier, Velocity, Target, Without<Frozen>> units,
-          Scoped<const Grid> grid, Time time);
+void locate(Query<const Position, const Square> units, Query<Square> squares,
+            Scoped<const Grid> grid);
+void survey(Grid::Moves moves, Scoped<Grid> grid);
+void seek(Query<const Position, const Soldier, Velocity, const Target, Without<Frozen>> units,
+          Query<Target> targets, Grid::Places places, Scoped<const Grid> grid, Time time);
 void move(Query<Position, const Velocity, Without<Frozen>> movers, Time time);
 
 // combat.cpp
 void shoot(Query<const Position, const Target, Weapon, Without<Frozen>> archers,
-           Query<const Position, With<Soldier>> enemies, Res<Tally> tally,
-           ParallelCommands commands, Time time);
+           Grid::Places enemies, Res<Tally> tally, ParallelCommands commands, Time time);
 void fly(Query<Shot> shots, Writer<Hit> hits, ParallelCommands commands, Time time);
 void burn(Query<Burning, Health> burning, ParallelCommands commands, Time time);
 void thaw(Query<Frozen> frozen, ParallelCommands commands, Time time);
@@ -61,6 +64,16 @@ struct Regiment {
 };
 
 Field field_for(std::size_t units);
+
+/// A prefab of a squad for each army and ammunition.
+struct Barracks {
+  std::array<std::array<Entity, 3>, army_count> squads;
+};
+
+/// Puts new soldiers at their posts.
+void deploy(Query<Position, const Post, Weapon, Added<Soldier>> recruits);
+void disband(Query<With<Squad>> squads, muster::Links<const ChildOf> tree,
+             ParallelCommands commands);
 
 /// Draws up the armies, and from then on takes stock of them.
 class Marshal {
@@ -80,11 +93,8 @@ private:
 /// Counts the fallen, and runs a task for each army that replaces them.
 class Quartermaster {
 public:
-  using Recruits = CommandsFor<Create<Position>, Create<Velocity>, Create<Soldier>, Create<Health>,
-                               Create<Weapon>, Create<Target>>;
-
   static void initialize(muster::Tasks tasks, Res<const Field> field, Res<Tally> tally,
-                         Res<Random> random, Recruits recruits);
+                         Res<Random> random, Res<const Barracks> barracks, Commands commands);
   static void execute(Reader<Death> deaths, Res<Tally> tally);
 };
 

@@ -5,6 +5,7 @@
 #include <muster/base/entity.hpp>
 #include <muster/base/error.hpp>
 #include <muster/base/result.hpp>
+#include <muster/schema/reflect.hpp>
 #include <muster/schema/traits.hpp>
 #include <muster/systems/pipeline.hpp>
 #include <muster/systems/waits.hpp>

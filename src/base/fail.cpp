@@ -10,17 +10,14 @@ namespace {
 
 std::atomic<ErrorHandler> error_handler{nullptr};
 
-std::string describe(const detail::Call& call) {
+std::string describe_call(const detail::Call& call) {
   std::string text(call.name);
   if (!call.type.empty()) {
     text.append("<").append(call.type).append(">");
   }
   text += '(';
-  if (call.entity == Entity{}) {
-    text += "null entity";
-  } else if (call.entity.has_value()) {
-    text += "entity " + std::to_string(call.entity->index()) + 'v' +
-            std::to_string(call.entity->generation());
+  if (call.entity.has_value()) {
+    text += detail::describe(*call.entity);
   } else if (!call.label.empty()) {
     text.append("\"").append(call.label).append("\"");
   }
@@ -34,6 +31,12 @@ ErrorHandler set_error_handler(ErrorHandler handler) noexcept {
 }
 
 namespace detail {
+
+std::string describe(Entity entity) {
+  return entity ? "entity " + std::to_string(entity.index()) + 'v' +
+                      std::to_string(entity.generation())
+                : "null entity";
+}
 
 void raise(const Error& error) {
   if (const ErrorHandler handler = error_handler.load()) {
@@ -49,7 +52,7 @@ void raise(const Error& error) {
 }
 
 void fail(Errc code, const Call& call, std::string_view reason) {
-  raise(Error(code, "muster: " + describe(call) + ": " + std::string(reason)));
+  raise(Error(code, "muster: " + describe_call(call) + ": " + std::string(reason)));
 }
 
 void fail_dead(const Call& call) {

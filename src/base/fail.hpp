@@ -16,6 +16,9 @@ struct Call {
   std::string_view label{}; ///< The name of a system or resource.
 };
 
+/// As in "entity 12v3".
+std::string describe(Entity entity);
+
 [[noreturn]] MUSTER_COLD void fail(Errc code, const Call& call, std::string_view reason);
 [[noreturn]] MUSTER_COLD void fail_dead(const Call& call);
 [[noreturn]] MUSTER_COLD void fail_disposed(const Call& call);

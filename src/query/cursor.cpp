@@ -56,10 +56,15 @@ std::uint32_t cut_into_segments(const Selection& rows, Segment* segments) noexce
   return static_cast<std::uint32_t>(out - segments);
 }
 
-MUSTER_NOINLINE std::uint32_t select_segments(const Match& match, const Chunk& chunk,
-                                              Segment* segments) noexcept {
+// Of the chunk that the walk has just stepped to.
+void select_current(const ChunkWalk& walk, Selection& rows) noexcept {
+  walk.plan->select(static_cast<std::size_t>(walk.next_chunk - walk.plan->chunks().data()) - 1,
+                    rows);
+}
+
+MUSTER_NOINLINE std::uint32_t select_segments(const ChunkWalk& walk, Segment* segments) noexcept {
   Selection rows;
-  match.select(chunk, rows);
+  select_current(walk, rows);
   return cut_into_segments(rows, segments);
 }
 
@@ -81,15 +86,14 @@ ChunkWalk::ChunkWalk(QueryPlan& source) : plan(&source) {
 }
 
 bool Cursor::advance() noexcept {
-  const Match& match = *plan->match;
   while (next_chunk != last_chunk) {
     const Chunk& chunk = step(*this);
-    if (match.takes_whole(chunk) && chunk.packed()) [[likely]] {
+    if (plan->takes_whole(chunk) && chunk.packed()) [[likely]] {
       prefetch_ahead(*this);
       segments[0] = {0, chunk.size, 0};
       segment_count = chunk.size != 0 ? 1 : 0;
     } else {
-      segment_count = select_segments(match, chunk, segments);
+      segment_count = select_segments(*this, segments);
     }
     if (segment_count != 0) {
       return true;
@@ -103,7 +107,8 @@ bool RunCursor::next() noexcept {
     if (next_chunk == last_chunk) {
       return false;
     }
-    plan->match->select(step(*this), rows_);
+    step(*this);
+    select_current(*this, rows_);
   }
   return true;
 }
@@ -148,6 +153,15 @@ std::uint32_t RunCursor::end_of_run() const noexcept {
   return word * word_bits;
 }
 
-std::size_t count_matches(QueryPlan& plan) { return plan.match->count(); }
+std::size_t count_matches(QueryPlan& plan) {
+  if (!plan.is_snapshot()) {
+    return plan.match->count();
+  }
+  std::size_t total = 0;
+  for (std::size_t at = 0; at < plan.chunks().size(); ++at) {
+    total += plan.count_in(at);
+  }
+  return total;
+}
 
 } // namespace muster::detail

@@ -20,6 +20,9 @@ void drop(Selection& rows, const Mask& mask) noexcept {
 
 Match::Match(const Store& store, Filter filter)
     : archetypes_(filter.required.get_allocator()), candidates_(&store.archetypes()),
+      sees_prefabs_(filter.requires_one(
+          [](const Component* one) { return one->info.marker == Marker::prefab; })),
+      sees_remnants_(filter.requires_one([](const Component* one) { return one->info.retained; })),
       filter_(std::move(filter)), store_(&store) {
   filter_.for_each_component(
       [&](const Component& component) { tables_decide_ = tables_decide_ && component.in_table(); });
@@ -45,15 +48,11 @@ bool Match::allows(const Archetype& archetype) const noexcept {
   const auto may_have = [&](const Component* component) {
     return !component->in_table() || has(component);
   };
-  return std::ranges::all_of(filter_.required, may_have) &&
-         std::ranges::none_of(filter_.excluded, has) &&
-         std::ranges::all_of(filter_.choices, [&](const Filter::Components& choices) {
-           return std::ranges::any_of(choices, may_have);
-         });
+  return sees(archetype) && filter_.passes(may_have, has);
 }
 
-void Match::select(const Chunk& chunk, Selection& rows) const noexcept {
-  Word summary = chunk.live.summary;
+void Match::select(const Chunk& chunk, Selection& rows, Word within) const noexcept {
+  Word summary = chunk.live.summary & within;
   for (const Component* component : filter_.required) {
     if (!component->in_table()) {
       const Column* column = component->columns.find(chunk.id);
@@ -92,18 +91,14 @@ void Match::select(const Chunk& chunk, Selection& rows) const noexcept {
 
 void Match::keep_choices(const Chunk& chunk, const Filter::Components& choices,
                          Selection& rows) const noexcept {
-  Word offered[max_chunk_words];
-  for_each_word(rows.summary, [&](std::size_t word) { offered[word] = 0; });
+  Word any[max_chunk_words];
+  for_each_word(rows.summary, [&](std::size_t word) { any[word] = 0; });
   for (const Component* component : choices) {
     if (const Column* column = component->columns.find(chunk.id)) {
-      for_each_word(rows.summary, [&](std::size_t word) {
-        const Word present = column->in_table() ? full_word : column->present.words[word];
-        offered[word] |=
-            filter_.include_disabled ? present : present & ~column->disabled.words[word];
-      });
+      for_each_word(rows.summary, [&](std::size_t word) { any[word] |= offered(*column, word); });
     }
   }
-  keep(rows, offered);
+  keep(rows, any);
 }
 
 std::uint32_t Match::count_in(const Chunk& chunk) const noexcept {
@@ -112,9 +107,7 @@ std::uint32_t Match::count_in(const Chunk& chunk) const noexcept {
   }
   Selection rows;
   select(chunk, rows);
-  std::uint32_t total = 0;
-  for_each_word(rows.summary, [&](std::size_t word) { total += count_bits(rows.words[word]); });
-  return total;
+  return count_rows(rows);
 }
 
 std::size_t Match::count() {

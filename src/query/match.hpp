@@ -31,6 +31,20 @@ struct Filter {
     std::ranges::for_each(choices, visit_all);
   }
 
+  /// Whether every match has a component of which `test` holds.
+  template <class Test> [[nodiscard]] bool requires_one(Test test) const {
+    return std::ranges::any_of(required, test) ||
+           std::ranges::any_of(
+               choices, [&](const Components& group) { return std::ranges::all_of(group, test); });
+  }
+  /// Whether an entity passes whose components `offers` and `has` tell.
+  template <class Offers, class Has> [[nodiscard]] bool passes(Offers offers, Has has) const {
+    return std::ranges::all_of(required, offers) && std::ranges::none_of(excluded, has) &&
+           std::ranges::all_of(choices, [&](const Components& group) {
+             return std::ranges::any_of(group, offers);
+           });
+  }
+
   friend bool operator==(const Filter&, const Filter&) = default;
 
   Components required;
@@ -60,8 +74,17 @@ public:
     return tables_decide_ && (!chunk.may_have_disabled || filter_.include_disabled);
   }
 
-  /// The matching rows of a chunk in archetypes().
-  void select(const Chunk& chunk, Selection& rows) const noexcept;
+  /// Whether the archetype belongs in archetypes().
+  [[nodiscard]] bool allows(const Archetype& archetype) const noexcept;
+  /// The matching rows of a chunk in archetypes(), among the words that `within` names.
+  void select(const Chunk& chunk, Selection& rows, Word within = full_word) const noexcept;
+  /// The rows of one word whose value a loop would be given, if they are live.
+  [[nodiscard]] Word offered(const Column& column, std::size_t word) const noexcept {
+    const Word present = column.in_table() ? full_word : column.present.words[word];
+    return filter_.include_disabled || !column.disabled.any()
+               ? present
+               : present & ~column.disabled.words[word];
+  }
 
   /// Calls `visit(Chunk&, const Selection&)` for each chunk that may have a match.
   template <class Visit> void for_each_selection(Visit visit) {
@@ -79,10 +102,7 @@ public:
   /// Calls `visit(Entity)` for each match, in row order.
   template <class Visit> void for_each_entity(Visit visit) {
     for_each_selection([&](const Chunk& chunk, const Selection& rows) {
-      for_each_word(rows.summary, [&](std::size_t word) {
-        for_each_row(word, rows.words[word],
-                     [&](std::uint32_t row) { visit(chunk.entities[row]); });
-      });
+      for_each_row(rows, [&](std::uint32_t row) { visit(chunk.entities[row]); });
     });
   }
 
@@ -97,10 +117,13 @@ public:
   /// needed, and with null about the entity.
   template <class SwitchedOff> bool contains(Entity entity, SwitchedOff switched_off) const {
     const Location location = store_->entities().locate(entity);
-    if (!location.placed()) {
+    if (!location.has_row()) {
       return false;
     }
     const Row row = store_->row_at(location);
+    if (!sees(*row.chunk->archetype)) {
+      return false;
+    }
     const auto has = [&](const Component* component) {
       const Column* column = component->columns.find(row.chunk->id);
       return column != nullptr && column->holds(row.index);
@@ -112,16 +135,15 @@ public:
     };
     return (filter_.include_disabled ||
             !(row.chunk->disabled.test(row.index) || switched_off(nullptr))) &&
-           std::ranges::all_of(filter_.required, offers) &&
-           std::ranges::none_of(filter_.excluded, has) &&
-           std::ranges::all_of(filter_.choices, [&](const Filter::Components& choices) {
-             return std::ranges::any_of(choices, offers);
-           });
+           filter_.passes(offers, has);
   }
 
 private:
   void catch_up();
-  [[nodiscard]] bool allows(const Archetype& archetype) const noexcept;
+  [[nodiscard]] bool sees(const Archetype& archetype) const noexcept {
+    return (sees_prefabs_ || !archetype.has(Marker::prefab)) &&
+           (sees_remnants_ || !archetype.has(Marker::remnant));
+  }
   void keep_choices(const Chunk& chunk, const Filter::Components& choices,
                     Selection& rows) const noexcept;
 
@@ -130,6 +152,8 @@ private:
   std::atomic<std::size_t> examined_{0};
   SpinLock examining_;
   bool tables_decide_ = true;
+  bool sees_prefabs_;
+  bool sees_remnants_;
   Filter filter_;
   const Store* store_;
 };

@@ -26,6 +26,21 @@ void make_canonical(Filter& filter) {
 
 } // namespace
 
+QueryPlan::QueryPlan(std::pmr::memory_resource& memory, Plans& owner)
+    : data(&memory), chunks_(&memory), columns_(&memory), store_(&owner.store()), links(&memory),
+      owner_(&owner), picked_(&memory), candidates_(&memory), sources_(&memory) {}
+
+void QueryPlan::append(const Chunk& chunk) {
+  chunks_.push_back(&chunk);
+  for (const DataTerm& term : data) {
+    TermColumn& bound = columns_.emplace_back();
+    if (const Column* column = term.component->columns.find(chunk.id)) {
+      bound = {column->cells, column->present.words,
+               match->filter().include_disabled ? nullptr : &column->disabled};
+    }
+  }
+}
+
 void QueryPlan::list_chunks() {
   const std::scoped_lock lock(listing_);
   if (layout_version_ == store_->layout_version()) {
@@ -39,16 +54,8 @@ void QueryPlan::list_chunks() {
       const auto has_column = [&](const Component* component) {
         return component->columns.find(chunk->id) != nullptr;
       };
-      if (!std::ranges::all_of(filter.required, has_column)) {
-        continue;
-      }
-      chunks_.push_back(chunk);
-      for (const DataTerm& term : data) {
-        TermColumn& bound = columns_.emplace_back();
-        if (const Column* column = term.component->columns.find(chunk->id)) {
-          bound = {column->cells, column->present.words,
-                   filter.include_disabled ? nullptr : &column->disabled};
-        }
+      if (std::ranges::all_of(filter.required, has_column)) {
+        append(*chunk);
       }
     }
   }
@@ -68,10 +75,13 @@ void Plans::trim() noexcept {
   for (const Box<QueryPlan>& plan : plans_) {
     plan->trim();
   }
+  snapshots_.trim();
+  tree_orders.trim();
 }
 
 QueryPlan& Plans::add(const QueryKey& key) {
-  Vector<QueryPlan::DataTerm> data(&memory_);
+  auto plan = Box<QueryPlan>::make(memory_, memory_, *this);
+  Vector<QueryPlan::DataTerm>& data = plan->data;
   Filter filter(memory_);
   for (const TermKey& term : key.terms) {
     Component* component = term.type != nullptr ? &store_.component(*term.type) : nullptr;
@@ -84,7 +94,14 @@ QueryPlan& Plans::add(const QueryKey& key) {
     case Role::optional:
       data.push_back({component, true, 0});
       break;
+    case Role::linked_to:
+      plan->links.push_back(component);
+      [[fallthrough]];
     case Role::with:
+    case Role::added:
+    case Role::changed:
+    case Role::not_added:
+    case Role::not_changed:
       filter.required.push_back(component);
       break;
     case Role::without:
@@ -102,7 +119,7 @@ QueryPlan& Plans::add(const QueryKey& key) {
     }
   }
   make_canonical(filter);
-  auto plan = Box<QueryPlan>::make(memory_, store_, match_of(std::move(filter)), std::move(data));
+  plan->match = &match_of(std::move(filter));
   by_key_.reserve_one();
   QueryPlan& kept = *plans_.emplace_back(std::move(plan));
   by_key_.insert(key, kept);

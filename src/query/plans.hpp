@@ -1,14 +1,20 @@
 #pragma once
 
+#include "base/spares.hpp"
+#include "base/unwind.hpp"
 #include "query/match.hpp"
+#include "query/tree_order.hpp"
 
 #include <muster/base/box.hpp>
 #include <muster/base/type_map.hpp>
 #include <muster/query/terms.hpp>
+#include <muster/query/visit.hpp>
 
 #include <unordered_map>
 
 namespace muster::detail {
+
+class Plans;
 
 /// Lists the chunks of a match with the columns of the data terms side by side, so that a loop
 /// chases no pointers from one chunk to the next.
@@ -20,9 +26,7 @@ public:
     std::size_t prefetch_stride; ///< Zero unless every row has bytes in the column.
   };
 
-  QueryPlan(const Store& store, Match& source, Vector<DataTerm> terms)
-      : match(&source), data(std::move(terms)), chunks_(data.get_allocator()),
-        columns_(data.get_allocator()), store_(&store) {}
+  QueryPlan(std::pmr::memory_resource& memory, Plans& owner);
 
   /// Brings chunks() and columns() up to date. Several threads may ask at once.
   void refresh() {
@@ -30,35 +34,87 @@ public:
       list_chunks();
     }
   }
+  /// Makes this list the rows of `source` that pass `narrowing` now.
+  void take_snapshot(QueryPlan& source, Narrowing narrowing);
+  [[nodiscard]] bool is_snapshot() const noexcept { return origin != this; }
+
   [[nodiscard]] std::span<const Chunk* const> chunks() const noexcept { return chunks_; }
   [[nodiscard]] const TermColumn* columns() const noexcept { return columns_.data(); }
 
+  /// Whether every live row of a listed chunk matches.
+  [[nodiscard]] bool takes_whole(const Chunk& chunk) const noexcept {
+    return match->takes_whole(chunk) && !is_snapshot();
+  }
+  /// The matching rows of chunks()[at].
+  void select(std::size_t at, Selection& rows) const noexcept {
+    if (is_snapshot()) {
+      rows = picked_[at];
+    } else {
+      match->select(*chunks_[at], rows);
+    }
+  }
+  [[nodiscard]] std::uint32_t count_in(std::size_t at) const noexcept {
+    return is_snapshot() ? count_rows(picked_[at]) : match->count_in(*chunks_[at]);
+  }
+  /// Calls `visit(Entity)` for each match, in row order.
+  template <class Visit> void for_each_entity(Visit visit) const {
+    Selection rows;
+    for (std::size_t at = 0; at < chunks_.size(); ++at) {
+      select(at, rows);
+      for_each_row(rows, [&](std::uint32_t row) { visit(chunks_[at]->entities[row]); });
+    }
+  }
+
+  [[nodiscard]] const Store& store() const noexcept { return *store_; }
+  [[nodiscard]] Plans& owner() const noexcept { return *owner_; }
   void trim() noexcept;
 
-  Match* match;
+  Match* match = nullptr;
+  const QueryPlan* origin = this;
   Vector<DataTerm> data; ///< In the order of the callback's arguments.
 
 private:
-  void list_chunks();
-
   Vector<const Chunk*> chunks_;
   Vector<TermColumn> columns_;
   const Store* store_;
   std::atomic<std::uint64_t> layout_version_{0};
+
+public:
+  Vector<Component*> links; ///< Of the LinkedTo terms.
+
+private:
+  void list_chunks();
+  void append(const Chunk& chunk);
+  void list_sources(const Graph& graph, Entity target);
+  void select_sources(const Chunk& chunk, Narrowing narrowing, Selection& rows) const noexcept;
+  void select_passing(const Chunk& chunk, const Window& window, Selection& rows) const noexcept;
+
+  Plans* owner_;
   SpinLock listing_;
+  // Of a snapshot.
+  Vector<Selection> picked_;
+  Vector<const Chunk*> candidates_;
+  Vector<std::uint32_t> sources_; ///< Locations.
 };
 
 /// Resolves each query type once. Plans with equal filters share one Match.
 class Plans {
 public:
   Plans(std::pmr::memory_resource& memory, Store& store)
-      : memory_(memory), store_(store), by_key_(memory), plans_(&memory), matches_(&memory) {}
+      : tree_orders(memory), memory_(memory), store_(store), by_key_(memory), plans_(&memory),
+        matches_(&memory), snapshots_(memory) {}
 
+  [[nodiscard]] const Store& store() const noexcept { return store_; }
   [[nodiscard]] QueryPlan* find(const QueryKey& key) const noexcept { return by_key_.find(key); }
   QueryPlan& add(const QueryKey& key);
 
+  QueryPlan& borrow_snapshot(QueryPlan& source, Narrowing narrowing);
+  void return_snapshot(QueryPlan& snapshot) noexcept { snapshots_.give_back(snapshot); }
+
   /// Gives back the lists that are out of date.
   void trim() noexcept;
+
+  Spares<TreeOrder> tree_orders;
 
 private:
   Match& match_of(Filter filter);
@@ -68,6 +124,7 @@ private:
   TypeMap<QueryPlan> by_key_;
   Vector<Box<QueryPlan>> plans_;
   std::pmr::unordered_multimap<std::uint64_t, Box<Match>> matches_; ///< By hash of the filter.
+  Spares<QueryPlan> snapshots_;
 };
 
 } // namespace muster::detail

@@ -26,4 +26,15 @@ template <class Visit> void for_each_row(std::size_t word, Word bits, Visit visi
   }
 }
 
+template <class Visit> void for_each_row(const Selection& rows, Visit visit) {
+  for_each_word(rows.summary,
+                [&](std::size_t word) { for_each_row(word, rows.words[word], visit); });
+}
+
+inline std::uint32_t count_rows(const Selection& rows) noexcept {
+  std::uint32_t total = 0;
+  for_each_word(rows.summary, [&](std::size_t word) { total += count_bits(rows.words[word]); });
+  return total;
+}
+
 } // namespace muster::detail

@@ -53,7 +53,7 @@ std::span<const Slice> cut_into_slices(QueryPlan& plan, std::size_t grain,
     counts = allocator.allocate_object<std::uint32_t>(chunks.size());
     total = 0;
     for (std::size_t at = 0; at < chunks.size(); ++at) {
-      counts[at] = plan.match->count_in(*chunks[at]);
+      counts[at] = plan.count_in(at);
       total += counts[at];
     }
   }

@@ -22,10 +22,16 @@ std::uint32_t rows_within(std::size_t bytes, std::span<Component* const> compone
 
 } // namespace
 
-Archetype::Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components)
-    : chunks_(&memory), fewest_rows_(rows_within(least_chunk_bytes, components, 32)),
+Archetype::Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components,
+                     std::uint32_t number)
+    : serial(number), chunks_(&memory),
+      fewest_rows_(rows_within(least_chunk_bytes, components, 32)),
       most_rows_(rows_within(most_chunk_bytes, components, max_chunk_rows)), open_chunks_(&memory),
-      components_(components.begin(), components.end(), &memory), edges_(&memory) {}
+      components_(components.begin(), components.end(), &memory), edges_(&memory) {
+  for (const Component* component : components) {
+    markers_ |= bit_of(static_cast<unsigned>(component->info.marker));
+  }
+}
 
 std::size_t Archetype::position_of(const Component& component) const noexcept {
   return static_cast<std::size_t>(

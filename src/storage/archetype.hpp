@@ -13,7 +13,8 @@ namespace muster::detail {
 class Archetype {
 public:
   /// `components` are sorted by id.
-  Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components);
+  Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components,
+            std::uint32_t number);
 
   [[nodiscard]] std::span<Component* const> components() const noexcept { return components_; }
   [[nodiscard]] std::span<Chunk* const> chunks() const noexcept { return chunks_; }
@@ -50,6 +51,7 @@ public:
   void occupy(Chunk& chunk, std::uint32_t word, Word rows, std::uint32_t count) noexcept {
     chunk.occupy(word, rows, count);
     size_ += count;
+    ++version;
     if (chunk.full()) [[unlikely]] {
       mark_full(chunk);
     }
@@ -60,12 +62,19 @@ public:
     }
     row.chunk->vacate(row.index);
     --size_;
+    ++version;
   }
 
   /// The archetype with `component` added or removed, if that step was taken before.
   [[nodiscard]] Archetype* neighbour(const Component& component) const noexcept;
   void remember_neighbour(const Component& component, Archetype& archetype);
 
+  [[nodiscard]] bool has(Marker marker) const noexcept {
+    return (markers_ & bit_of(static_cast<unsigned>(marker))) != 0;
+  }
+
+  std::uint64_t version = 0; ///< Changes whenever a row comes or goes.
+  std::uint32_t serial;      ///< Loops take archetypes in this order.
   /// Links the archetypes that a row has left since their holes were last closed.
   Archetype* next_with_holes = nullptr;
   bool may_have_holes = false;
@@ -86,6 +95,7 @@ private:
   std::size_t capacity_ = 0;
   std::uint32_t fewest_rows_;
   std::uint32_t most_rows_;
+  Word markers_ = 0;
   Vector<Word> open_chunks_; ///< A bit for each chunk that is not full.
   Vector<Component*> components_;
   Vector<Edge> edges_; ///< By component id.

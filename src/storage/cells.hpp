@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/unwind.hpp"
+#include "storage/stamps.hpp"
 
 #include <muster/schema/value.hpp>
 #include <muster/storage/component.hpp>
@@ -30,8 +31,16 @@ inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) n
   }
 }
 
+inline void note_added(const Column& column, std::uint32_t word, Word rows) noexcept {
+  if (column.component->tracked) [[unlikely]] {
+    column.stamps->mark(Touch::added, word, rows);
+  }
+}
+
+/// The row counts as added even if this fails, which does no harm as it then has no value.
 inline void construct_value(Column& column, std::uint32_t row, const Value& value) {
   Component& component = *column.component;
+  note_added(column, row / word_bits, bit_of(row));
   if (!component.is_sparse()) {
     value.construct_at(column.cell(row));
     return;

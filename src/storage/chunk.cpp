@@ -1,5 +1,7 @@
 #include "storage/chunk.hpp"
 
+#include "base/unwind.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <memory>
@@ -118,6 +120,11 @@ Chunk& Chunk::create(std::pmr::memory_resource& memory, const Plan& plan) {
   for (Column& column : chunk.table) {
     chunk.adopt(column);
   }
+  OnExit undo([&] { destroy(chunk); });
+  for (Column& column : chunk.table) {
+    chunk.add_stamps(column);
+  }
+  undo.dismiss();
   return chunk;
 }
 
@@ -125,6 +132,7 @@ void Chunk::destroy(Chunk& chunk) noexcept {
   ++chunk.shared_->layout_version;
   for (Column& column : chunk.table) {
     column.component->columns.erase(column);
+    chunk.drop_stamps(column);
   }
   for (Column* column : chunk.masked) {
     chunk.drop(*column);
@@ -152,15 +160,31 @@ Column& Chunk::add_masked_column(Component& component) {
   Carver carver(memory().allocate(measure.size, measure.alignment));
   auto* column = carver.take<Column>(1);
   std::construct_at(column, carve_column(carver, component, capacity));
-  masked.push_back(column);
   ++shared_->layout_version;
   adopt(*column);
+  OnExit undo([&] { drop(*column); });
+  add_stamps(*column);
+  undo.dismiss();
+  masked.push_back(column);
   return *column;
+}
+
+void Chunk::add_stamps(Column& column) {
+  if (column.component->tracked && column.stamps == nullptr) {
+    column.stamps = &Stamps::create(memory(), *column.component->tracker, column, capacity);
+  }
+}
+
+void Chunk::drop_stamps(Column& column) noexcept {
+  if (column.stamps != nullptr) {
+    std::exchange(column.stamps, nullptr)->destroy(memory());
+  }
 }
 
 void Chunk::drop(Column& column) noexcept {
   ++shared_->layout_version;
   column.component->columns.erase(column);
+  drop_stamps(column);
   const Carver measure = measure_masked(*column.component, capacity);
   memory().deallocate(&column, measure.size, measure.alignment);
 }

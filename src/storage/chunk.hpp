@@ -1,10 +1,12 @@
 #pragma once
 
 #include "base/memory.hpp"
+#include "storage/stamps.hpp"
 
 #include <muster/base/entity.hpp>
 #include <muster/base/mask.hpp>
 #include <muster/storage/component.hpp>
+#include <muster/storage/entity_index.hpp>
 
 #include <algorithm>
 #include <array>
@@ -43,6 +45,7 @@ public:
   Chunk(const Chunk&) = delete;
   Chunk& operator=(const Chunk&) = delete;
 
+  [[nodiscard]] bool holds_remnants() const noexcept { return id >= Location::remnant_chunk; }
   [[nodiscard]] bool full() const noexcept { return size == capacity; }
   /// The lowest free row, or `capacity`.
   [[nodiscard]] std::uint32_t first_free() const noexcept { return first_free_; }
@@ -84,11 +87,16 @@ public:
     }
   }
 
+  void enable_all_of(std::uint32_t row) noexcept;
+
   /// The column of a `bitmap` or `sparse` component, made on first use.
   Column& masked_column(Component& component) {
     Column* column = component.columns.find(id);
     return column != nullptr ? *column : add_masked_column(component);
   }
+  /// Gives the column stamps, if its component is tracked and it has none.
+  void add_stamps(Column& column);
+  void drop_stamps(Column& column) noexcept;
   /// Frees the masked columns that hold no value.
   void drop_idle_columns() noexcept;
 
@@ -121,7 +129,6 @@ private:
   Column& add_masked_column(Component& component);
   void adopt(Column& column) noexcept;
   void drop(Column& column) noexcept;
-  void enable_all_of(std::uint32_t row) noexcept;
   [[nodiscard]] std::pmr::memory_resource& memory() const noexcept {
     return *masked.get_allocator().resource();
   }

@@ -73,6 +73,13 @@ void free_slack(Store& store, std::size_t min_bytes) {
   for (const Box<Component>& component : store.components()) {
     component->pool.trim(min_bytes);
     component->columns.trim();
+    if (component->links) {
+      component->links->trim();
+    }
+    if (!component->tracked) {
+      component->columns.for_each(
+          [&](Column& column) { store.chunk(column.chunk).drop_stamps(column); });
+    }
   }
 }
 

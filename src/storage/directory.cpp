@@ -1,5 +1,7 @@
 #include <muster/storage/directory.hpp>
 
+#include "storage/stamps.hpp"
+
 namespace muster::detail {
 
 Component* Directory::known(const ComponentInfo& type) const noexcept {
@@ -14,6 +16,25 @@ Component* Directory::find(const ComponentInfo& type) const {
 void* Directory::find(const ComponentInfo& type, Entity entity) const {
   const Component* component = find(type);
   return component != nullptr ? find(*component, entity) : nullptr;
+}
+
+void note_write(const Column& column, std::size_t row, bool marked) noexcept {
+  column.stamps->mark(marked ? Touch::changed : Touch::unmarked,
+                      static_cast<std::uint32_t>(row / word_bits), bit_of(row));
+}
+
+void* Directory::find_mut(const ComponentInfo& type, Entity entity, bool marked) const {
+  const Component* component = find(type);
+  return component != nullptr ? find_mut(*component, entity, marked) : nullptr;
+}
+
+void* Directory::find_mut(const Component& component, Entity entity, bool marked) const noexcept {
+  void* value = find(component, entity);
+  if (value != nullptr && component.tracked) {
+    const Location location = entities.locate(entity);
+    note_write(*component.columns.find(location.chunk()), location.row(), marked);
+  }
+  return value;
 }
 
 bool Directory::is_enabled(const ComponentInfo& type, Entity entity) const {

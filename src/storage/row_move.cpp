@@ -20,7 +20,7 @@ bool move_may_throw(const Component& component) noexcept {
 template <class Visit> void RowMove::for_each_pair(Visit&& visit) const {
   const std::uint64_t target = to_.chunk->id;
   for_each_value(from_, [&](Column& from) {
-    if (Column* to = from.component->columns.find(target)) {
+    if (Column* to = from.component->columns.find(target); to != nullptr && passes(from)) {
       visit(from, *to);
     }
   });
@@ -110,6 +110,9 @@ void RowMove::move_values() {
       component.info.move->construct(to.cell(to_.index), from.cell(from_.index));
     }
     copy_bits(from, to);
+    if (component.tracked) [[unlikely]] {
+      to.stamps->copy_row(to_.index, *from.stamps, from_.index);
+    }
   });
   copy_entity_bit();
 }
@@ -120,8 +123,8 @@ void RowMove::finish(Store& store) noexcept {
   store.vacate(from_);
   if (!chunk.plain) {
     for_each_value(from_, [&](Column& column) {
-      if (!moves_as_bytes(*column.component)) {
-        column.component->info.destroy(column.cell(from_.index));
+      if (!moves_as_bytes(*column.component) || !passes(column)) {
+        destroy_value(column, from_.index);
       }
     });
   }

@@ -1,6 +1,5 @@
 #include "storage/rows.hpp"
 
-#include "base/fail.hpp"
 #include "storage/cells.hpp"
 #include "storage/row_move.hpp"
 
@@ -39,17 +38,6 @@ std::uint32_t free_run(const Chunk& chunk, std::uint32_t first, std::size_t most
   return std::min(end, limit) - first;
 }
 
-// Calls `visit(word, bits, count)` for each word that a run of rows touches.
-template <class Visit>
-void for_each_word_of_run(std::uint32_t first, std::uint32_t count, Visit visit) {
-  while (count > 0) {
-    const std::uint32_t piece = std::min(count, word_bits - (first % word_bits));
-    visit(first / word_bits, low_bits(piece) << (first % word_bits), piece);
-    first += piece;
-    count -= piece;
-  }
-}
-
 } // namespace
 
 void place(Store& store, Entity entity, const Bundle& bundle, const Value* values) {
@@ -82,6 +70,7 @@ void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::
     std::ranges::copy(run, chunk.entities + row.index);
     for_each_word_of_run(row.index, count, [&](std::uint32_t word, Word bits, std::uint32_t rows) {
       for (const Bundle::Part& part : bundle.parts) {
+        note_added(column_for(chunk, part), word, bits);
         if (!part.in_table) {
           Mask& present = column_for(chunk, part).present;
           present.store(word, present.words[word] | bits);
@@ -93,20 +82,8 @@ void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::
   }
 }
 
-void require_copyable(const Store& store, Entity entity) {
-  for_each_value(store.row_of(entity), [&](const Column& column) {
-    const ComponentInfo& info = column.component->info;
-    if (info.copy == nullptr) {
-      fail(Errc::not_copyable, {"clone", {}, entity},
-           "its " + std::string(info.name) + " cannot be copied");
-    }
-  });
-}
-
-void place_copy(Store& store, Entity entity, Entity original) {
-  require_copyable(store, original);
-  const Row from = store.row_of(original);
-  RowMove move(from, store.free_row(*from.chunk->archetype));
+void place_copy(Store& store, Entity entity, Row original, Archetype& archetype, Sieve sieve) {
+  RowMove move(original, store.free_row(archetype), sieve);
   move.copy_values();
   store.occupy(move.to(), entity);
 }
@@ -135,19 +112,6 @@ void prepare_erase(Store& store, Entity entity, Component& component) {
   }
 }
 
-void erase(Store& store, Entity entity, Component& component) {
-  const Row from = store.row_of(entity);
-  if (!component.in_table()) {
-    Column& column = *component.columns.find(from.chunk->id);
-    column.forget(from.index);
-    destroy_value(column, from.index);
-    return;
-  }
-  RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, component)));
-  move.move_values();
-  move.finish(store);
-}
-
 void move_within(Store& store, Row from, Row to) {
   RowMove move(from, to);
   move.move_values();
@@ -155,7 +119,11 @@ void move_within(Store& store, Row from, Row to) {
 }
 
 void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept {
-  store.entities().release(entity);
+  if (row.chunk->holds_remnants()) {
+    store.entities().release_remnant(entity);
+  } else {
+    store.entities().release(entity);
+  }
   store.vacate(row);
   for_each_value(row, [&](Column& column) { destroy_value(column, row.index); });
   row.chunk->clear_bits(row.index);

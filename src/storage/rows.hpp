@@ -1,5 +1,7 @@
 #pragma once
 
+#include "storage/cells.hpp"
+#include "storage/row_move.hpp"
 #include "storage/store.hpp"
 
 #include <muster/schema/value.hpp>
@@ -49,7 +51,9 @@ void place(Store& store, Entity entity, const Bundle& bundle, const Value* value
 inline Entity spawn_cells(Store& store, const Bundle& bundle, std::byte** cells) {
   const Row row = store.free_row(*bundle.archetype);
   for (const Bundle::Part& part : bundle.parts) {
-    *cells++ = column_for(*row.chunk, part).cell(row.index);
+    const Column& column = column_for(*row.chunk, part);
+    note_added(column, row.index / word_bits, bit_of(row.index));
+    *cells++ = column.cell(row.index);
   }
   const Entity entity = store.entities().issue();
   occupy(store, row, entity, bundle);
@@ -61,30 +65,43 @@ inline Entity spawn_cells(Store& store, const Bundle& bundle, std::byte** cells)
 void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::span<Entity> out,
                   std::size_t& made);
 
-/// Error: not_copyable.
-void require_copyable(const Store& store, Entity entity);
-
-/// Gives a reserved entity a copy of a placed one. Error: not_copyable.
-void place_copy(Store& store, Entity entity, Entity original);
+/// Gives a reserved entity a row of `archetype` with copies of another row's values, which must all
+/// be copyable.
+void place_copy(Store& store, Entity entity, Row original, Archetype& archetype, Sieve sieve);
 
 /// Adds a component that the placed entity lacks.
 void insert(Store& store, Entity entity, Component& component, const Value& value);
 
 /// Allocates all that erase will need.
 void prepare_erase(Store& store, Entity entity, Component& component);
-/// Removes a component that the entity has.
-void erase(Store& store, Entity entity, Component& component);
+/// Removes a component that the entity has. `last_look()` runs when nothing can fail any more, and
+/// the value is still there.
+template <class LastLook>
+void erase(Store& store, Entity entity, Component& component, LastLook last_look) {
+  const Row from = store.row_of(entity);
+  if (!component.in_table()) {
+    Column& column = *component.columns.find(from.chunk->id);
+    last_look();
+    column.forget(from.index);
+    destroy_value(column, from.index);
+    return;
+  }
+  RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, component)));
+  move.move_values();
+  last_look();
+  move.finish(store);
+}
 
 /// Moves an entity to a free row of its own archetype.
 void move_within(Store& store, Row from, Row to);
 
 void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept;
 
-/// Ends a live entity, placed or not.
+/// Ends a live entity, placed or not, or a remnant, with all its values.
 inline void destroy(Store& store, Entity entity, Location location) noexcept {
   if (!location.reserved()) [[likely]] {
     const Row row = store.row_at(location);
-    if (!row.chunk->plain) {
+    if (!row.chunk->plain || !location.alive()) {
       destroy_values_and_row(store, entity, row);
       return;
     }

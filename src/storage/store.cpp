@@ -1,15 +1,16 @@
 #include "storage/store.hpp"
 
 #include "base/fail.hpp"
+#include "base/unwind.hpp"
 
 #include <algorithm>
 
 namespace muster::detail {
 
-Store::Store(std::pmr::memory_resource& memory, Directory& directory)
-    : memory_(memory), directory_(directory), chunks_(1, nullptr, &memory), bundle_by_key_(memory),
-      free_chunk_ids_(&memory), components_(&memory), bundles_(&memory), archetypes_(&memory),
-      by_signature_(&memory) {}
+Store::Store(std::pmr::memory_resource& memory, Directory& directory, const bool& shared)
+    : memory_(memory), directory_(directory), chunks_(1, nullptr, &memory), jobs_running_(shared),
+      bundle_by_key_(memory), free_chunk_ids_(&memory), components_(&memory), tracked_(&memory),
+      link_types_(&memory), bundles_(&memory), archetypes_(&memory), by_signature_(&memory) {}
 
 Store::~Store() {
   for (Chunk* chunk : chunks_) {
@@ -27,10 +28,47 @@ Component& Store::add_component(const ComponentInfo& type) {
       fail_limit({"use", type.name}, directory_.limits.component_types, "component types");
     }
     const auto id = static_cast<std::uint32_t>(components_.size());
-    component = components_.emplace_back(Box<Component>::make(memory_, memory_, type, id)).get();
+    auto made = Box<Component>::make(memory_, memory_, type, id);
+    if (type.link != nullptr) {
+      made->links = Box<Graph>::make(memory_, memory_, type.link->traits.many);
+      reserve_more(link_types_);
+    }
+    component = components_.emplace_back(std::move(made)).get();
+    if (type.link != nullptr) {
+      const auto name_of = [](const Component* other) { return other->info.name; };
+      link_types_.insert(std::ranges::upper_bound(link_types_, type.name, {}, name_of), component);
+    }
+    if (type.link != nullptr || type.retained) {
+      observe(*component);
+    }
   }
   directory_.add(type, *component);
   return *component;
+}
+
+void Store::track(Component& component, Bookmark& bookmark) {
+  if (!component.tracker) {
+    reserve_more(tracked_);
+    component.tracker = Box<Tracker>::make(memory_, jobs_running_);
+    tracked_.push_back(&component);
+    directory_.tracks = true;
+  }
+  if (!std::exchange(component.tracked, true)) {
+    OnExit undo([&] { component.tracked = false; });
+    component.columns.for_each([&](Column& column) { chunk(column.chunk).add_stamps(column); });
+    undo.dismiss();
+  }
+  component.tracker->add(bookmark);
+}
+
+Archetype& Store::remnant_of(const Archetype& from) {
+  Archetype* remnant = bundle(bundle_key<Remnant>).archetype;
+  for (Component* component : from.components()) {
+    if (component->info.retained) {
+      remnant = &neighbour(*remnant, *component);
+    }
+  }
+  return *remnant;
 }
 
 const Bundle& Store::add_bundle(const BundleKey& key) {
@@ -77,7 +115,8 @@ Archetype& Store::archetype_of(Signature components) {
   for (Component* component : components) {
     reserve_more(component->archetypes);
   }
-  auto made = Box<Archetype>::make(memory_, memory_, components);
+  auto made = Box<Archetype>::make(memory_, memory_, components,
+                                   static_cast<std::uint32_t>(archetypes_.size()));
   Archetype& archetype = *made;
   by_signature_.emplace(archetype.components(), std::move(made));
   archetypes_.push_back(&archetype);
@@ -106,18 +145,20 @@ Chunk& Store::add_chunk(Archetype& archetype, std::uint32_t capacity) {
     chunks_.push_back(nullptr);
   }
   archetype.reserve_chunk();
-  Chunk& chunk = Chunk::create(
-      memory_, {&archetype, archetype.components(), free_chunk_ids_.back(), capacity, &shared_});
+  const std::uint32_t id =
+      free_chunk_ids_.back() | (archetype.has(Marker::remnant) ? Location::remnant_chunk : 0);
+  Chunk& chunk =
+      Chunk::create(memory_, {&archetype, archetype.components(), id, capacity, &shared_});
+  chunks_[free_chunk_ids_.back()] = &chunk;
   free_chunk_ids_.pop_back();
-  chunks_[chunk.id] = &chunk;
   archetype.append(chunk);
   return chunk;
 }
 
 void Store::drop_empty_chunks(Archetype& archetype) noexcept {
   archetype.drop_empty_chunks([&](Chunk& chunk) {
-    chunks_[chunk.id] = nullptr;
-    free_chunk_ids_.push_back(chunk.id);
+    free_chunk_ids_.push_back(chunk.id & (Location::remnant_chunk - 1));
+    chunks_[free_chunk_ids_.back()] = nullptr;
     Chunk::destroy(chunk);
   });
 }

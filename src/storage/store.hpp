@@ -2,6 +2,7 @@
 
 #include "base/memory.hpp"
 #include "storage/archetype.hpp"
+#include "storage/graph.hpp"
 
 #include <muster/base/box.hpp>
 #include <muster/storage/directory.hpp>
@@ -31,7 +32,8 @@ struct Bundle {
 /// to the values in them is in rows.hpp.
 class Store {
 public:
-  Store(std::pmr::memory_resource& memory, Directory& directory);
+  /// `shared` says when jobs may be running.
+  Store(std::pmr::memory_resource& memory, Directory& directory, const bool& shared);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   /// Every value must have been destroyed.
@@ -52,6 +54,26 @@ public:
     return known != nullptr ? *known : add_neighbour(from, component);
   }
 
+  /// The archetype for what `from` retains.
+  Archetype& remnant_of(const Archetype& from);
+
+  void observe(Component& component) noexcept {
+    ++component.observers;
+    observed_ = true;
+  }
+  /// Whether any component has ever had an observer.
+  [[nodiscard]] bool observed() const noexcept { return observed_; }
+  /// Starts stamping the component's writes, if need be, and adds the bookmark to its tracker.
+  void track(Component& component, Bookmark& bookmark);
+  /// The components that have a tracker, in use or not.
+  [[nodiscard]] std::span<Component* const> tracked() const noexcept { return tracked_; }
+  /// By name, so that a cascade does not depend on which type the world met first.
+  [[nodiscard]] const Vector<Component*>& link_types() const noexcept { return link_types_; }
+
+  [[nodiscard]] Chunk& chunk(std::uint64_t id) const noexcept {
+    return *chunks_[id & (Location::remnant_chunk - 1)];
+  }
+  [[nodiscard]] const Directory& directory() const noexcept { return directory_; }
   [[nodiscard]] EntityIndex& entities() const noexcept { return directory_.entities; }
   [[nodiscard]] std::span<const Box<Component>> components() const noexcept { return components_; }
   /// Oldest first, and only ever appended to.
@@ -61,7 +83,7 @@ public:
 
   /// The row of a placed entity.
   [[nodiscard]] Row row_at(Location location) const noexcept {
-    return {chunks_[location.chunk()], location.row()};
+    return {&chunk(location.chunk()), location.row()};
   }
   [[nodiscard]] Row row_of(Entity entity) const noexcept {
     return row_at(entities().locate(entity));
@@ -121,13 +143,26 @@ private:
   Directory& directory_;
   Vector<Chunk*> chunks_; ///< By id.
   Archetype* first_with_holes_ = nullptr;
+  bool observed_ = false;
+  const bool& jobs_running_;
   TypeMap<Bundle> bundle_by_key_;
   Vector<std::uint32_t> free_chunk_ids_;
   Vector<Box<Component>> components_;
+  Vector<Component*> tracked_;
+  Vector<Component*> link_types_;
   Vector<Box<Bundle>> bundles_;
   Vector<Archetype*> archetypes_;
   std::pmr::unordered_map<Signature, Box<Archetype>, SignatureHash, SignatureEqual> by_signature_;
   Chunk::Shared shared_;
 };
+
+/// Calls `visit(Component&)`, which may run the user's code and so add a type. Then one may come
+/// twice.
+template <class Visit> void for_each_link_type(const Store& store, Visit visit) {
+  // NOLINTNEXTLINE(modernize-loop-convert)
+  for (std::size_t at = 0; at < store.link_types().size(); ++at) {
+    visit(*store.link_types()[at]);
+  }
+}
 
 } // namespace muster::detail

@@ -192,6 +192,7 @@ void PipelineState::tick(float delta) {
   for (System* system : roster.deferring) {
     system->end_doomed_tasks(error);
   }
+  world_.watches.wind_clocks();
   ++clock.now.tick;
   ++commons.epoch;
   error.rethrow();

@@ -25,7 +25,8 @@ System::System(Commons& shared, const Placement& where)
     : commons(shared), permit(shared.world.memory), lane(shared.world.memory, nullptr),
       commands(shared.world.memory), placement(where, shared.world.memory),
       flow(&shared.world.memory), profile(shared.world.memory, shared.profile),
-      cursors_(&shared.world.memory) {
+      cursors_(&shared.world.memory), watches_(&shared.world.memory),
+      windows_(&shared.world.memory) {
   core = &shared.world;
   time = &shared.time;
   world = &shared.world.owner;
@@ -46,13 +47,15 @@ System::~System() {
   condition_ = {};
   lane.after_stage.discard();
   discard_queue(commons.world, commands);
-  for (EventCursor* cursor : cursors_) {
-    release(*cursor);
-  }
+  const auto let_go = [](auto* reader) { release(*reader); };
+  std::ranges::for_each(cursors_, let_go);
+  std::ranges::for_each(watches_, let_go);
+  std::ranges::for_each(windows_, let_go);
 }
 
 void System::make_body(SystemMaker maker) {
   body = maker.make(*this, commons.world.memory, maker.system);
+  body_windows_ = windows_.size();
   condition_ = placement.run_if.make(*this, commons.world.memory);
   // A task can keep the reference.
   if (initialize_takes_world_ && initialize_takes_tasks_) {
@@ -84,7 +87,7 @@ void System::succeed(const System& old) noexcept {
 
 void System::latch() noexcept {
   enabled_ = wanted.load(std::memory_order_relaxed);
-  simple = enabled_ && time != &own_time_ && !condition_ && !commons.profile;
+  simple = enabled_ && time != &own_time_ && !condition_ && windows_.empty() && !commons.profile;
 }
 
 template <class Call> void System::run_hook(FirstError& error, Call call) noexcept {
@@ -153,10 +156,11 @@ void System::run_turn(FirstError& error) noexcept {
   const Turn turn(*this, permit.whole_world);
   bool ran = false;
   error.attempt([&] {
-    if (condition_ && !condition_->execute(*this)) {
+    ran = !condition_ || condition_->execute(*this);
+    std::ranges::for_each(std::span(windows_).subspan(body_windows_), &Window::advance);
+    if (!ran) {
       return;
     }
-    ran = true;
     if (tasks) {
       tasks->begin_run();
     }
@@ -164,6 +168,8 @@ void System::run_turn(FirstError& error) noexcept {
     if (tasks) {
       tasks->resume_due(error);
     }
+    // Not after a throw, so that nothing is lost, and before the commands, so that those are seen.
+    std::ranges::for_each(std::span(windows_).first(body_windows_), &Window::advance);
   });
   turn.end(error);
   if (ran && commons.profile) {

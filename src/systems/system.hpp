@@ -104,6 +104,14 @@ private:
     WorldState& world_;
   };
 
+  template <class Open> EventCursor& keep_cursor(Open open) {
+    reserve_more(cursors_);
+    EventCursor& cursor = *cursors_.emplace_back(&open());
+    cursor.in_system = true;
+    retain(cursor);
+    return cursor;
+  }
+
   void run_fully(FirstError& error) noexcept;
   void run_turn(FirstError& error) noexcept;
   template <class Call> void run_hook(FirstError& error, Call call) noexcept;
@@ -111,6 +119,9 @@ private:
 
   Box<SystemBody> condition_;
   Vector<EventCursor*> cursors_;
+  Vector<WatchState*> watches_;
+  Vector<Window*> windows_; ///< Those of the body, and then those of the condition.
+  std::size_t body_windows_ = 0;
   Time own_time_; ///< With `every` or tasks, which need more than the pipeline's.
   bool enabled_ = true;
   bool initialize_takes_world_ = false;

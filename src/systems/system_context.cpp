@@ -71,13 +71,25 @@ TaskRunner& SystemContext::take_tasks() {
 
 EventCursor& SystemContext::take_cursor(const EventType& type) {
   take({type.subject, UseKind::event, false});
-  System& system = system_of(*this);
-  reserve_more(system.cursors_);
-  EventCursor& cursor = open_cursor(*core, type);
-  cursor.in_system = true;
-  retain(cursor);
-  system.cursors_.push_back(&cursor);
-  return cursor;
+  return system_of(*this).keep_cursor([&]() -> EventCursor& { return open_cursor(*core, type); });
+}
+
+EventCursor& SystemContext::take_removals(const RemovalType& type) {
+  return system_of(*this).keep_cursor([&]() -> EventCursor& { return open_removals(*core, type); });
+}
+
+Window& SystemContext::take_window(const QueryKey& key) {
+  Vector<Window*>& windows = system_of(*this).windows_;
+  reserve_more(windows);
+  retain(*windows.emplace_back(&open_window(*core, key)));
+  return *windows.back();
+}
+
+WatchState& SystemContext::take_watch(const QueryKey& key) {
+  Vector<WatchState*>& watches = system_of(*this).watches_;
+  reserve_more(watches);
+  retain(*watches.emplace_back(&open_watch(*core, key)));
+  return *watches.back();
 }
 
 EventTail& SystemContext::take_log(const EventType& type) {

@@ -1,56 +1,45 @@
 #include "world/apply.hpp"
 
 #include "storage/rows.hpp"
+#include "world/copying.hpp"
+#include "world/destruction.hpp"
+#include "world/linking.hpp"
+#include "world/observed.hpp"
+
+#include <muster/world/links.hpp>
 
 namespace muster::detail {
+
 namespace {
-
-// Collects the hooks of one edit, at no cost where there are none.
-class Observed {
-public:
-  Observed(Hooks& hooks, Entity entity, const Component* component)
-      : hooks_((component != nullptr ? component->observers != 0 : !hooks.empty()) ? &hooks
-                                                                                   : nullptr),
-        entity_(entity) {
-    if (hooks_ != nullptr) {
-      hooks_->begin_edit(entity, component);
-    }
-  }
-
-  void note(HookKind kind, const Component& component) const noexcept {
-    if (hooks_ != nullptr) {
-      hooks_->note(kind, component, entity_);
-    }
-  }
-  void note_all_added(const Store& store) const noexcept {
-    if (hooks_ != nullptr) {
-      for_each_value(store.row_of(entity_),
-                     [&](const Column& column) { note(HookKind::add, *column.component); });
-    }
-  }
-  void end() const noexcept {
-    if (hooks_ != nullptr) {
-      hooks_->end_edit(entity_);
-    }
-  }
-
-private:
-  Hooks* hooks_;
-  Entity entity_;
-};
-
-template <class Place> void place_observed(WorldState& state, Entity entity, Place place) {
-  const Observed edit(state.hooks, entity, nullptr);
-  place();
-  edit.note_all_added(state.store);
-  edit.end();
-}
 
 // A call can reach an entity whose spawn waits in another queue. It gets an empty row now, and
 // its values at the spawn's turn.
-void place_empty(WorldState& state, Entity entity) {
-  const Bundle& nothing = state.store.bundle(bundle_key<>);
-  place_observed(state, entity, [&] { place(state.store, entity, nothing, nullptr); });
+void give_row(WorldState& state, Entity entity) {
+  if (state.directory.entities.locate(entity).reserved()) [[unlikely]] {
+    const Bundle& nothing = state.store.bundle(bundle_key<>);
+    place_observed(state, entity, [&] { place(state.store, entity, nothing, nullptr); });
+  }
+}
+
+// The new value comes first, as its argument may be a rival's, and may fail.
+void insert_in_place_of_rivals(WorldState& state, Entity entity, Component& component,
+                               const Value& value) {
+  const auto for_each_rival = [&](auto visit) {
+    for (std::size_t at = 0; at < state.rules.rivals(component).size(); ++at) {
+      Component& rival = *state.rules.rivals(component)[at];
+      if (state.directory.find(rival, entity) != nullptr) {
+        visit(rival);
+      }
+    }
+  };
+  for_each_rival([&](Component& rival) { prepare_removal(state, entity, rival); });
+  const Observed edit(state, entity, nullptr);
+  insert(state.store, entity, component, value);
+  const OnExit end([&] { edit.end(); });
+  OnExit undo([&] { FirstError().attempt([&] { erase(state.store, entity, component, [] {}); }); });
+  for_each_rival([&](Component& rival) { erase_prepared(state, entity, rival); });
+  undo.dismiss();
+  edit.note(HookKind::add, component);
 }
 
 void put(WorldState& state, Entity entity, Component& component, const Value& value,
@@ -59,14 +48,27 @@ void put(WorldState& state, Entity entity, Component& component, const Value& va
   if (present != nullptr && !overwrite) {
     return;
   }
-  const Observed edit(state.hooks, entity, &component);
+  if (present == nullptr && component.observers != 0 && !state.rules.rivals(component).empty()) {
+    insert_in_place_of_rivals(state, entity, component, value);
+    return;
+  }
+  const Observed edit(state, entity, &component);
   if (present != nullptr) {
-    value.assign_to(present);
+    value.assign_to(component.tracked ? state.directory.find_mut(component, entity, true)
+                                      : present);
   } else {
     insert(state.store, entity, component, value);
   }
   edit.note(present != nullptr ? HookKind::set : HookKind::add, component);
   edit.end();
+}
+
+void put_checked(WorldState& state, Entity entity, Component& component, const Value& value,
+                 bool overwrite) {
+  if (component.observers != 0 && !state.rules.empty()) {
+    state.rules.check_add(entity, component);
+  }
+  put(state, entity, component, value, overwrite);
 }
 
 void switch_to(WorldState& state, Entity entity, const Component* component, bool on) {
@@ -78,7 +80,7 @@ void switch_to(WorldState& state, Entity entity, const Component* component, boo
     }
     disabled = &component->columns.find(row.chunk->id)->disabled;
   }
-  const Observed edit(state.hooks, entity, component);
+  const Observed edit(state, entity, component);
   row.chunk->may_have_disabled = row.chunk->may_have_disabled || !on;
   disabled->assign(row.index, !on);
   edit.end();
@@ -88,25 +90,22 @@ void remove(WorldState& state, Entity entity, Component& component) {
   if (state.directory.find(component, entity) == nullptr) {
     return;
   }
-  if (component.observers != 0) {
-    prepare_erase(state.store, entity, component);
-    state.hooks.run_removals(entity, state.timing.error, [&](auto note) { note(component); });
+  if (component.links) {
+    unlink_all(state, component, entity, Graph::from);
+    return;
   }
-  const Observed edit(state.hooks, entity, &component);
-  erase(state.store, entity, component);
-  edit.end();
+  if (component.observers != 0 && state.directory.entities.locate(entity).alive()) {
+    state.rules.check_remove(entity, component);
+  }
+  remove_component(state, entity, component);
 }
 
-void destroy(WorldState& state, Entity entity, Location location) {
-  if (!state.hooks.empty() && location.placed()) {
-    state.hooks.run_removals(entity, state.timing.error, [&](auto note) {
-      for_each_value(state.store.row_at(location),
-                     [&](const Column& column) { note(*column.component); });
-    });
+void hide_tree(WorldState& state, Entity root) {
+  Component& tag = state.store.component(component_info<Prefab>);
+  for (const Entity below : descendants_of(state, root)) {
+    put_checked(state, below, tag, default_value<Prefab>, false);
   }
-  const Observed edit(state.hooks, entity, nullptr);
-  destroy(state.store, entity, location);
-  edit.end();
+  put_checked(state, root, tag, default_value<Prefab>, false);
 }
 
 void merge_spawn(WorldState& state, const Command& command) {
@@ -116,18 +115,20 @@ void merge_spawn(WorldState& state, const Command& command) {
 }
 
 void merge_clone(WorldState& state, Entity entity, Entity original) {
-  require_copyable(state.store, original);
+  require_clonable(state, original, "clone");
   const Row from = state.store.row_of(original);
   // Giving `entity` a value may add a column to the chunk, so the columns are listed first.
   Vector<const Column*> columns(&state.memory);
   for_each_value(from, [&](const Column& column) { columns.push_back(&column); });
   for (const Column* column : columns) {
-    Component& component = *column->component;
-    put(state, entity, component, {component.info.copy, component.value_in(*column, from.index)},
-        true);
-    switch_to(state, entity, &component, !column->is_disabled(from.index));
+    if (Component& component = *column->component; !component.links) {
+      put(state, entity, component, {component.info.copy, component.value_in(*column, from.index)},
+          true);
+      switch_to(state, entity, &component, !column->is_disabled(from.index));
+    }
   }
   switch_to(state, entity, nullptr, !from.chunk->disabled.test(from.index));
+  clone_links(state, entity, original);
 }
 
 void make_entity(WorldState& state, const Command& command, Location location) {
@@ -146,25 +147,41 @@ void make_entity(WorldState& state, const Command& command, Location location) {
     }
     return;
   }
-  const Location original = state.directory.entities.locate(command.original);
-  if (!original.alive()) {
+  if (!state.directory.entities.locate(command.other).alive()) {
     return;
   }
-  if (original.reserved()) {
-    place_empty(state, command.original);
-  }
-  if (location.reserved()) {
-    place_observed(state, entity, [&] { place_copy(state.store, entity, command.original); });
+  give_row(state, command.other);
+  if (command.edit == Edit::instantiate) {
+    if (!location.reserved()) {
+      fail(Errc::bad_argument, {"instantiate", {}, entity},
+           "the entity was edited through another queue before this call's turn");
+    }
+    place_instance(state, entity, command.other);
+  } else if (location.reserved()) {
+    place_clone(state, entity, command.other);
   } else {
-    merge_clone(state, entity, command.original);
+    merge_clone(state, entity, command.other);
+  }
+}
+
+void change_link(WorldState& state, const Command& command) {
+  if (!state.directory.entities.locate(command.other).alive()) {
+    return;
+  }
+  if (command.edit == Edit::unlink) {
+    unlink(state, *command.component, command.entity, command.other);
+  } else {
+    give_row(state, command.other);
+    link(state, *command.component, command.entity, command.other, *command.values,
+         command.edit == Edit::relink);
   }
 }
 
 // The commonest queued edits, where they are a bit flip and a copy.
 bool flip_bit(const Command& command, Location location) {
   const Component* component = command.component;
-  if (component == nullptr || component->observers != 0 || component->in_table() ||
-      !component->has_plain_cells() || command.must_exist) {
+  if (component == nullptr || component->observers != 0 || component->tracked ||
+      component->in_table() || !component->has_plain_cells() || command.must_exist) {
     return false;
   }
   Column* column = component->columns.find(location.chunk());
@@ -191,21 +208,23 @@ MUSTER_NOINLINE void change(WorldState& state, const Command& command, Location 
     return;
   }
   if (command.edit == Edit::destroy) {
-    destroy(state, entity, location);
+    destroy_entity(state, entity, Retained::stay);
     return;
   }
-  if (location.reserved()) [[unlikely]] {
-    place_empty(state, entity);
-  }
+  give_row(state, entity);
   if (command.must_exist && state.directory.find(*command.component, entity) == nullptr) {
     fail_missing({"set", command.component->info.name, entity}, "Update<T> only overwrites");
   }
   if (command.edit == Edit::remove) {
     remove(state, entity, *command.component);
   } else if (command.edit == Edit::add || command.edit == Edit::set) {
-    put(state, entity, *command.component, *command.values, command.edit == Edit::set);
-  } else {
+    put_checked(state, entity, *command.component, *command.values, command.edit == Edit::set);
+  } else if (command.edit == Edit::enable || command.edit == Edit::disable) {
     switch_to(state, entity, command.component, command.edit == Edit::enable);
+  } else if (command.edit == Edit::make_prefab) {
+    hide_tree(state, entity);
+  } else {
+    change_link(state, command);
   }
 }
 
@@ -218,7 +237,7 @@ void apply(WorldState& state, const Command& command) {
     }
   });
   const Location location = state.directory.entities.locate(command.entity);
-  if (location.alive() && !flip_bit(command, location)) {
+  if (command.reaches(location) && !flip_bit(command, location)) {
     change(state, command, location);
   }
 }

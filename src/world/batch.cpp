@@ -25,7 +25,7 @@ void clear_words(Mask& mask, const Selection& rows) {
 void put_words(Chunk& chunk, const Selection& rows, const Command& command) {
   Word any = 0;
   for_each_word(rows.summary, [&](std::size_t word) { any |= rows.words[word]; });
-  if (any == 0) {
+  if (any == 0 || chunk.holds_remnants()) {
     return;
   }
   Column& column = chunk.masked_column(*command.component);
@@ -48,7 +48,7 @@ void edit_chunk(Chunk& chunk, const Selection& rows, const Command& command) {
     return;
   }
   Column* column = command.component->columns.find(chunk.id);
-  if (column == nullptr) {
+  if (column == nullptr || chunk.holds_remnants()) {
     return;
   }
   if (command.edit == Edit::disable) {
@@ -70,7 +70,8 @@ bool is_switch(const Command& command) noexcept {
 
 bool works_on_words(const Command& command) noexcept {
   const Component* component = command.component;
-  return component != nullptr && component->observers == 0 &&
+  return component != nullptr && component->info.marker == Marker::none &&
+         component->observers == 0 && !component->tracked &&
          (is_switch(command) ||
           (component->info.storage == Storage::bitmap && component->info.plain));
 }
@@ -83,7 +84,8 @@ void apply_one_by_one(WorldState& state, const Command& command) {
 
   Command single = command;
   single.match = nullptr;
-  single.continued = command.edit != Edit::remove && command.edit != Edit::destroy;
+  single.continued = command.edit != Edit::remove && command.edit != Edit::destroy &&
+                     state.rules.rivals(*command.component).empty();
   for (const Entity entity : matches) {
     if (!is_switch(command) || state.directory.find(*command.component, entity) != nullptr) {
       single.entity = entity;

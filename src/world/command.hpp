@@ -7,6 +7,9 @@
 
 namespace muster::detail {
 
+/// The name of the public call, for error messages.
+const char* name_of(Edit edit) noexcept;
+
 /// One structural call, whether it is made at once or queued.
 struct Command {
   Edit edit{};
@@ -20,10 +23,15 @@ struct Command {
   const Value* values = nullptr;
   const Bundle* bundle = nullptr; ///< For spawn.
   Match* match = nullptr;         ///< For a batch edit, in place of `entity`.
-  Entity original{};              ///< For clone.
+  Entity other{};                 ///< The original of a copy, or the target of a link.
 
   [[nodiscard]] bool makes_entity() const noexcept {
-    return edit == Edit::spawn || edit == Edit::clone;
+    return edit == Edit::spawn || edit == Edit::clone || edit == Edit::instantiate;
+  }
+  /// Whether it applies to an entity that is there.
+  [[nodiscard]] bool reaches(Location location) const noexcept {
+    return location.alive() ||
+           (location.remnant() && edit == Edit::remove && component->info.retained);
   }
 };
 

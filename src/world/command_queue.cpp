@@ -10,7 +10,7 @@ namespace {
 
 const ComponentInfo& type_of_value(const Command& command, std::size_t at) noexcept {
   return command.bundle != nullptr ? command.bundle->parts[at].component->info
-                                   : command.component->info;
+                                   : command.component->info.value_type();
 }
 
 } // namespace

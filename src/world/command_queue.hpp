@@ -18,7 +18,8 @@ public:
   MUSTER_INLINE void push(Command command) {
     if (command.edit == Edit::set && command.component->info.plain && command.match == nullptr) {
       command.values = keep_plain(command.component->info, command.values->from);
-    } else if (command.edit == Edit::set || command.edit == Edit::spawn) {
+    } else if (command.edit == Edit::set || command.edit == Edit::spawn ||
+               command.edit == Edit::relink) {
       push_with_values(Command(command));
       return;
     }

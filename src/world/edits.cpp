@@ -2,14 +2,16 @@
 
 #include "storage/rows.hpp"
 #include "world/apply.hpp"
-#include "world/submit.hpp"
+#include "world/copying.hpp"
+#include "world/destruction.hpp"
 #include "world/timing.hpp"
 
 namespace muster::detail {
 
 const char* name_of(Edit edit) noexcept {
-  constexpr std::array names{"spawn",  "clone",  "destroy", "add", "set",
-                             "remove", "enable", "enable",  "set", "destroy_later"};
+  constexpr std::array names{"spawn",  "clone",  "destroy", "add",         "set",
+                             "remove", "enable", "enable",  "set",         "destroy_later",
+                             "link",   "link",   "unlink",  "make_prefab", "instantiate"};
   return names[static_cast<std::size_t>(edit)];
 }
 
@@ -35,7 +37,7 @@ MUSTER_INLINE void submit(WorldState& state, Route route, Command command) {
     enqueue(state, *queue, command);
     return;
   }
-  if (state.directory.entities.locate(command.entity).alive()) {
+  if (command.reaches(state.directory.entities.locate(command.entity))) {
     apply_now(state, Command(command));
   } else if (command.edit != Edit::destroy) {
     const std::string_view type = command.component != nullptr ? command.component->info.name : "";
@@ -65,11 +67,19 @@ MUSTER_INLINE Entity submit_new(WorldState& state, CommandQueue* queue, Command 
   return command.entity;
 }
 
-bool has_hooks(const WorldState& state, const Bundle& bundle) noexcept {
-  return !state.hooks.empty() && (state.hooks.watch_queries() ||
-                                  std::ranges::any_of(bundle.parts, [](const Bundle::Part& part) {
-                                    return part.component->observers != 0;
-                                  }));
+bool is_observed(const WorldState& state, const Bundle& bundle) noexcept {
+  return state.hooks.watch_queries() || state.watches.watch_everything() || !state.rules.empty() ||
+         (state.store.observed() && std::ranges::any_of(bundle.parts, [](const Bundle::Part& part) {
+            return part.component->observers != 0;
+          }));
+}
+
+const Bundle& allowed_bundle(WorldState& state, const BundleKey& key) {
+  const Bundle& bundle = state.store.bundle(key);
+  if (!state.rules.empty()) {
+    state.rules.check_spawn(bundle);
+  }
+  return bundle;
 }
 
 } // namespace
@@ -77,7 +87,7 @@ bool has_hooks(const WorldState& state, const Bundle& bundle) noexcept {
 Entity spawn_values(Route route, const BundleKey& key, const Value* values) {
   WorldState& state = state_to_spawn_in(route, "spawn");
   return submit_new(state, queue_for(state, route),
-                    {.edit = Edit::spawn, .values = values, .bundle = &state.store.bundle(key)});
+                    {.edit = Edit::spawn, .values = values, .bundle = &allowed_bundle(state, key)});
 }
 
 Entity try_spawn_cells(WorldCore& core, const BundleKey& key, std::byte** cells) {
@@ -86,29 +96,41 @@ Entity try_spawn_cells(WorldCore& core, const BundleKey& key, std::byte** cells)
   }
   WorldState& state = state_of(core);
   const Bundle& bundle = state.store.bundle(key);
-  return has_hooks(state, bundle) ? Entity{} : spawn_cells(state.store, bundle, cells);
+  return is_observed(state, bundle) ? Entity{} : spawn_cells(state.store, bundle, cells);
 }
 
-Entity clone(Route route, Entity original) {
-  WorldState& state = state_to_spawn_in(route, "clone");
+Entity copy_entity(Route route, Edit edit, Entity original) {
+  WorldState& state = state_to_spawn_in(route, name_of(edit));
   CommandQueue* queue = queue_for(state, route);
   if (queue == nullptr) {
     const Location location = state.directory.entities.locate(original);
     if (!location.alive()) {
-      fail_dead({"clone", {}, original});
+      fail_dead({name_of(edit), {}, original});
     }
     if (location.placed()) {
-      require_copyable(state.store, original);
+      require_clonable(state, original, name_of(edit));
     }
   }
-  return submit_new(state, queue, {.edit = Edit::clone, .original = original});
+  return submit_new(state, queue, {.edit = edit, .other = original});
 }
+
+std::vector<Entity> instantiate_many(Route route, Entity prefab, std::size_t count) {
+  state_to_spawn_in(route, "instantiate").directory.entities.reserve(count);
+  std::vector<Entity> roots(count);
+  for (Entity& root : roots) {
+    root = copy_entity(route, Edit::instantiate, prefab);
+  }
+  return roots;
+}
+
+void make_prefab(Route route, Entity root) { edit_entity(route, Edit::make_prefab, root); }
 
 void destroy(Route route, Entity entity) {
   if (route.core->depth == 0 && route.queue == nullptr) {
     WorldState& state = state_of(*route.core);
     const Location location = state.directory.entities.locate(entity);
-    if (location.placed() && state.hooks.empty() && state.store.row_at(location).chunk->plain) {
+    if (location.placed() && state.store.row_at(location).chunk->plain &&
+        goes_unnoticed(state, *state.store.row_at(location).chunk)) {
       destroy(state.store, entity, location);
       return;
     }
@@ -147,6 +169,25 @@ void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& 
           .values = value});
 }
 
+void edit_link(Route route, const Request& request) {
+  WorldState& state = state_of(*route.core, name_of(request.edit));
+  if (state.shared) {
+    record_after_loop(state, route, request);
+    return;
+  }
+  if (request.edit != Edit::unlink && queue_for(state, route) == nullptr &&
+      !state.directory.entities.locate(request.target).alive()) {
+    fail(Errc::dead_entity, {"link", request.type->name, request.entity},
+         "its target, " + describe(request.target) + ", is not alive");
+  }
+  submit(state, route,
+         {.edit = request.edit,
+          .entity = request.entity,
+          .component = &state.store.component(*request.type),
+          .values = request.values,
+          .other = request.target});
+}
+
 // A batch is queued even when it acts at once. The queue then holds a copy of the value, which
 // may be one that the batch overwrites or moves.
 void edit_matches(Route route, const Request& request) {
@@ -169,11 +210,14 @@ Entity submit_request(Route route, const Request& request) {
   if (request.edit == Edit::spawn) {
     return spawn_values(route, *request.bundle, request.values);
   }
-  if (request.edit == Edit::clone) {
-    return clone(route, request.entity);
+  if (request.edit == Edit::clone || request.edit == Edit::instantiate) {
+    return copy_entity(route, request.edit, request.entity);
   }
   if (request.plan != nullptr) {
     edit_matches(route, request);
+  } else if (request.edit == Edit::link || request.edit == Edit::relink ||
+             request.edit == Edit::unlink) {
+    edit_link(route, request);
   } else if (request.type != nullptr) {
     edit_component(route, request.edit, request.entity, *request.type, request.values);
   } else if (request.edit == Edit::destroy_later) {
@@ -186,7 +230,7 @@ Entity submit_request(Route route, const Request& request) {
 
 BulkSpawn::BulkSpawn(Route route, const BundleKey& key, std::size_t count)
     : core_(route.core), queue_(queue_for(state_to_spawn_in(route, "spawn_many"), route)),
-      scope_(*core_), bundle_(&state_of(*core_).store.bundle(key)) {
+      scope_(*core_), bundle_(&allowed_bundle(state_of(*core_), key)) {
   core_->directory.entities.reserve(count);
   if (queue_ == nullptr) {
     state_of(*core_).store.reserve_rows(*bundle_->archetype, count);
@@ -199,11 +243,12 @@ BulkSpawn::~BulkSpawn() {
     return;
   }
   WorldState& state = state_of(*core_);
-  if (queue_ == nullptr) {
-    state.hooks.forget_due();
-  }
   while (added_-- > 0) {
-    destroy(state.store, entities_[added_]);
+    if (queue_ == nullptr) {
+      unmake(state, entities_[added_]);
+    } else {
+      destroy(state.store, entities_[added_]);
+    }
   }
 }
 
@@ -216,7 +261,7 @@ void BulkSpawn::add(const Value* values) {
 
 void BulkSpawn::fill(const Value* values) {
   WorldState& state = state_of(*core_);
-  if (queue_ == nullptr && bundle_->plain_cells && !has_hooks(state, *bundle_)) {
+  if (queue_ == nullptr && bundle_->plain_cells && !is_observed(state, *bundle_)) {
     spawn_copies(state.store, *bundle_, values, entities_, added_);
   }
   while (added_ < entities_.size()) {

@@ -47,6 +47,7 @@ public:
 
   /// The caller must retain it before the next tidy.
   EventCursor& open_cursor();
+  [[nodiscard]] bool has_readers() const noexcept { return !cursors_.empty(); }
   EventSlots read(EventCursor& cursor) noexcept;
   /// The first event that the cursor can still have.
   [[nodiscard]] std::uint64_t first_unread(const EventCursor& cursor) const noexcept;

@@ -4,9 +4,9 @@
 
 namespace muster::detail {
 
-Hooks::Hooks(std::pmr::memory_resource& memory, WorldCore& core)
-    : memory_(memory), core_(core), hooks_(&memory), by_component_(&memory), on_queries_(&memory),
-      watched_(&memory), due_(&memory) {}
+Hooks::Hooks(std::pmr::memory_resource& memory, WorldCore& core, Store& store)
+    : memory_(memory), core_(core), store_(store), hooks_(&memory), by_component_(memory),
+      on_queries_(&memory), watched_(&memory), due_(&memory) {}
 
 template <class Visit> void Hooks::for_each_source(const Hook& hook, Visit visit) {
   if (hook.component != nullptr) {
@@ -19,10 +19,7 @@ template <class Visit> void Hooks::for_each_source(const Hook& hook, Visit visit
 Subscription Hooks::subscribe(HookKind kind, Component* component, const Match* match,
                               Box<HookBody> body) {
   auto hook = Box<Hook>::make(memory_, Hook{next_id_, kind, component, match, std::move(body)});
-  for_each_source(*hook, [&](const Component& source) {
-    by_component_.resize(std::max<std::size_t>(by_component_.size(), source.id + 1));
-    reserve_more(by_component_[source.id]);
-  });
+  for_each_source(*hook, [&](const Component& source) { by_component_.reserve(source); });
   reserve_more(hooks_);
   reserve_more(on_queries_);
   // With this room, an edit of one entity allocates nothing for its hooks.
@@ -30,11 +27,8 @@ Subscription Hooks::subscribe(HookKind kind, Component* component, const Match* 
   reserve_more(due_, hooks_.size() + 1);
 
   for_each_source(*hook, [&](Component& source) {
-    Vector<const Hook*>& hooks = by_component_[source.id];
-    if (hooks.empty() || hooks.back() != hook.get()) {
-      hooks.push_back(hook.get());
-    }
-    ++source.observers;
+    by_component_.add(source, hook.get());
+    store_.observe(source);
   });
   if (match != nullptr) {
     on_queries_.push_back(hook.get());
@@ -67,7 +61,7 @@ void Hooks::sweep() noexcept {
     hooks_.erase(std::next(last).base());
     std::erase(on_queries_, hook.get());
     for_each_source(*hook, [&](Component& source) {
-      std::erase(by_component_[source.id], hook.get());
+      by_component_.remove(source, hook.get());
       --source.observers;
     });
   }
@@ -86,7 +80,8 @@ void Hooks::sort_collected() noexcept {
 void Hooks::begin_edit(Entity entity, const Component* component) {
   start_collecting();
   watched_.clear();
-  for (const Hook* hook : component != nullptr ? by_component_[component->id] : on_queries_) {
+  for (const Hook* hook : component != nullptr ? by_component_[*component]
+                                               : std::span<const Hook* const>(on_queries_)) {
     if (hook->match != nullptr) {
       watched_.push_back({hook, hook->match->contains(entity)});
     }
@@ -97,9 +92,17 @@ void Hooks::note(HookKind kind, const Component& component, Entity entity) noexc
   if (component.observers == 0) {
     return;
   }
-  for (const Hook* hook : by_component_[component.id]) {
+  for (const Hook* hook : by_component_[component]) {
     if (hook->kind == kind) {
       due_.push_back({hook, entity});
+    }
+  }
+}
+
+void Hooks::note_pair(HookKind kind, const Component& component, Entity entity, Entity other) {
+  for (const Hook* hook : by_component_[component]) {
+    if (hook->kind == kind && !silent_) {
+      due_.push_back({hook, entity, other});
     }
   }
 }
@@ -113,15 +116,29 @@ void Hooks::end_edit(Entity entity) noexcept {
   }
 }
 
+// A later part of the same call may have taken the value or the link away again.
+void Hooks::run_one(Due due) const {
+  const Hook& hook = *due.hook;
+  HookPair pair{due.other, nullptr};
+  const void* value = &pair;
+  if (hook.kind == HookKind::link || hook.kind == HookKind::unlink) {
+    const Graph& graph = *hook.component->links;
+    const Graph::Index edge = graph.find(due.entity, due.other);
+    pair.value = edge != 0 ? graph[edge].data : nullptr;
+    value = edge != 0 ? value : nullptr;
+  } else if (hook.component != nullptr && hook.kind != HookKind::clone) {
+    value = core_.directory.find(*hook.component, due.entity);
+  }
+  if (value != nullptr) {
+    hook.body->call(due.entity, value);
+  }
+}
+
 void Hooks::run_each_due(FirstError& error) noexcept {
   // NOLINTNEXTLINE(modernize-loop-convert): a hook that subscribes may move the list.
   for (std::size_t at = 0; at < due_.size(); ++at) {
-    const Due due = due_[at];
-    const Component* component = due.hook->component;
-    const void* value =
-        component != nullptr ? core_.directory.find(*component, due.entity) : nullptr;
-    if (!due.hook->cancelled && (component == nullptr || value != nullptr)) {
-      error.attempt([&] { due.hook->body->call(due.entity, value); });
+    if (!due_[at].hook->cancelled) {
+      error.attempt([&] { run_one(due_[at]); });
     }
   }
   due_.clear();

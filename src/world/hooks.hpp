@@ -2,6 +2,7 @@
 
 #include "base/unwind.hpp"
 #include "query/match.hpp"
+#include "world/by_component.hpp"
 
 #include <muster/world/subscription.hpp>
 
@@ -11,7 +12,26 @@ namespace muster::detail {
 /// them. Edits made by hooks are queued, so two collections never nest.
 class Hooks {
 public:
-  Hooks(std::pmr::memory_resource& memory, WorldCore& core);
+  Hooks(std::pmr::memory_resource& memory, WorldCore& core, Store& store);
+
+  /// While one of these lives, no hook becomes due.
+  class Silence {
+  public:
+    explicit Silence(Hooks& hooks, bool on = true) noexcept
+        : silent_(hooks.silent_), before_(std::exchange(silent_, silent_ || on)) {}
+    Silence(const Silence&) = delete;
+    Silence& operator=(const Silence&) = delete;
+    ~Silence() { silent_ = before_; }
+
+  private:
+    bool& silent_;
+    bool before_;
+  };
+
+  [[nodiscard]] bool active() const noexcept { return !hooks_.empty() && !silent_; }
+  [[nodiscard]] bool listen_to(const Component& component) const noexcept {
+    return active() && !by_component_[component].empty();
+  }
 
   [[nodiscard]] bool empty() const noexcept { return hooks_.empty(); }
   [[nodiscard]] bool watch_queries() const noexcept { return !on_queries_.empty(); }
@@ -30,6 +50,11 @@ public:
   /// After the edit: adds the hooks of the queries that the entity has entered or left.
   void end_edit(Entity entity) noexcept;
 
+  /// Makes room for the hooks of that many edits.
+  void reserve(std::size_t edits) { reserve_more(due_, edits * hooks_.size()); }
+  /// Outside an edit: for a link from `entity`, or for `entity` as a clone of `other`.
+  void note_pair(HookKind kind, const Component& component, Entity entity, Entity other);
+
   /// Runs the hooks that are due. All run even if some throw.
   void run_due(FirstError& error) noexcept {
     if (!due_.empty()) {
@@ -38,6 +63,9 @@ public:
   }
   /// Runs the on_remove hooks of the components that `for_each` passes to its argument.
   template <class ForEach> void run_removals(Entity entity, FirstError& error, ForEach for_each) {
+    if (!active()) {
+      return;
+    }
     start_collecting();
     for_each([&](const Component& component) { note(HookKind::remove, component, entity); });
     sort_collected();
@@ -60,6 +88,7 @@ private:
   struct Due {
     const Hook* hook;
     Entity entity;
+    Entity other{};
   };
   struct Watched {
     const Hook* hook;
@@ -70,17 +99,20 @@ private:
   void start_collecting();
   void sort_collected() noexcept;
   void run_each_due(FirstError& error) noexcept;
+  void run_one(Due due) const;
 
   std::pmr::memory_resource& memory_;
   WorldCore& core_;
+  Store& store_;
   Vector<Box<Hook>> hooks_; ///< All lists are in the order of subscription.
-  Vector<Vector<const Hook*>> by_component_;
+  ByComponent<const Hook*> by_component_;
   Vector<const Hook*> on_queries_;
   Vector<Watched> watched_;
   Vector<Due> due_;
   std::size_t first_collected_ = 0;
   std::size_t cancelled_ = 0;
   std::uint64_t next_id_ = 1;
+  bool silent_ = false;
 };
 
 } // namespace muster::detail

@@ -14,18 +14,24 @@ QueryPlan& plan_query(WorldCore& core, const QueryKey& key) {
   return state.plans.add(key);
 }
 
-bool query_contains(QueryPlan& plan, Entity entity) noexcept {
-  return plan.match->contains(entity);
+std::vector<Entity> query_entities(QueryPlan& plan) {
+  plan.refresh();
+  std::vector<Entity> entities;
+  entities.reserve(count_matches(plan));
+  plan.for_each_entity([&](Entity entity) { entities.push_back(entity); });
+  return entities;
 }
 
-std::vector<Entity> query_entities(WorldCore& core, QueryPlan* plan) {
-  if (core.disposed) {
-    fail_disposed("entities");
-  }
-  std::vector<Entity> entities;
-  entities.reserve(plan->match->count());
-  plan->match->for_each_entity([&](Entity entity) { entities.push_back(entity); });
-  return entities;
+void edit_each(WorldCore& core, QueryPlan& rows, Request request,
+               void (*submit)(const void*, const Request&), const void* context) {
+  const bool is_switch = request.edit == Edit::enable || request.edit == Edit::disable;
+  request.plan = nullptr;
+  rows.for_each_entity([&](Entity entity) {
+    if (!is_switch || core.directory.find(*request.type, entity) != nullptr) {
+      request.entity = entity;
+      submit(context, request);
+    }
+  });
 }
 
 Route direct_route(const WorldRef& world, const char* call) {

@@ -2,7 +2,6 @@
 
 #include "world/event_store.hpp"
 #include "world/state.hpp"
-#include "world/submit.hpp"
 
 #include <muster/world/parallel_commands.hpp>
 
@@ -16,7 +15,7 @@ public:
 
   /// Makes the request's values its own.
   void keep_values(Arena& arena) {
-    if (request_.edit == Edit::add || request_.values == nullptr) {
+    if (request_.edit == Edit::add || request_.edit == Edit::link || request_.values == nullptr) {
       return;
     }
     const std::size_t count = request_.bundle != nullptr ? request_.bundle->components.size() : 1;
@@ -38,6 +37,9 @@ public:
     if (request_.pending != nullptr) {
       request_.entity = *request_.pending;
     }
+    if (request_.pending_target != nullptr) {
+      request_.target = *request_.pending_target;
+    }
     made = submit_request({&state, queue != nullptr ? queue : queue_}, request_);
   }
 
@@ -51,7 +53,8 @@ public:
 
 private:
   [[nodiscard]] const ComponentInfo& type_at(std::size_t at) const noexcept {
-    return request_.bundle != nullptr ? *request_.bundle->components[at] : *request_.type;
+    return request_.bundle != nullptr ? *request_.bundle->components[at]
+                                      : request_.type->value_type();
   }
 
   Request request_;
@@ -104,7 +107,8 @@ void record_after_loop(WorldState& state, Route route, const Request& request) {
   lane.after_loop.push(make_record(lane, request, route.queue));
 }
 
-Pending record_after_stage(Recorder recorder, Request request, const Pending* target) {
+Pending record_after_stage(Recorder recorder, Request request, const Pending* entity,
+                           const Pending* target) {
   const char* call = name_of(request.edit);
   WorldState& state = state_of(*recorder.core);
   Lane& owner = *recorder.lane;
@@ -114,14 +118,17 @@ Pending record_after_stage(Recorder recorder, Request request, const Pending* ta
          "these are the ParallelCommands of system \"" + std::string(owner.permit->system) +
              "\", which is not the one that is running");
   }
-  if (target != nullptr) {
-    if (target->core_ != recorder.core || target->batch_ != *owner.batch) {
+  const auto place_of = [&](const Pending* pending) {
+    if (pending != nullptr &&
+        (pending->core_ != recorder.core || pending->batch_ != *owner.batch)) {
       fail(Errc::bad_argument, {call},
            "the Pending is not from this stage of this pipeline; after its stage, find the "
            "entity by its components");
     }
-    request.pending = target->made_;
-  }
+    return pending != nullptr ? pending->made_ : nullptr;
+  };
+  request.pending = place_of(entity);
+  request.pending_target = place_of(target);
   EditRecord& record = make_record(lane, request, nullptr);
   lane.after_stage.push(record);
   if (!lane.is_job()) {

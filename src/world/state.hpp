@@ -10,7 +10,11 @@
 #include "world/event_store.hpp"
 #include "world/hooks.hpp"
 #include "world/lane.hpp"
+#include "world/refs.hpp"
+#include "world/removals.hpp"
 #include "world/resource_store.hpp"
+#include "world/rules.hpp"
+#include "world/watches.hpp"
 #include "world/withdrawals.hpp"
 #include "world/world_refs.hpp"
 
@@ -58,8 +62,9 @@ struct WorldMemory {
 /// The parts of one world. It has no behaviour of its own, and never moves.
 struct WorldState final : WorldMemory, WorldCore {
   WorldState(std::pmr::memory_resource& upstream, const WorldOptions& options)
-      : WorldMemory{CountedMemory(upstream)}, WorldCore(memory), store(memory, directory),
-        hooks(memory, *this), timing(memory), plans(memory, store),
+      : WorldMemory{CountedMemory(upstream)}, WorldCore(memory), store(memory, directory, shared),
+        hooks(memory, *this, store), timing(memory), plans(memory, store), watches(memory, store),
+        removals(memory), refs(memory, store), rules(memory, store), entity_buffers(memory),
         withdrawals(memory, directory.entities), resources(memory),
         events(memory, *this, options.backlog), own_lane(memory, nullptr), doomed(&memory),
         attachments(&memory), stable_rows(options.stable_rows) {}
@@ -68,6 +73,11 @@ struct WorldState final : WorldMemory, WorldCore {
   Hooks hooks;
   Timing timing;
   Plans plans;
+  Watches watches;
+  Removals removals;
+  Refs refs;
+  Rules rules;
+  Spares<EntityBuffer> entity_buffers;
   Withdrawals withdrawals;
   Resources resources;
   EventLogs events;
@@ -82,7 +92,7 @@ struct WorldState final : WorldMemory, WorldCore {
   Attachment* task_memory = nullptr;
   Vector<Entity> doomed; ///< By destroy_later, in call order.
   Vector<Box<Attachment>> attachments;
-  WorldRefs refs;
+  WorldRefs handles;
   World* owner = nullptr;
   std::uint32_t running_pipelines = 0;
   bool stable_rows;

@@ -2,7 +2,8 @@
 
 #include "storage/compaction.hpp"
 #include "storage/rows.hpp"
-#include "world/apply.hpp"
+#include "world/destruction.hpp"
+#include "world/linking.hpp"
 #include "world/timing.hpp"
 
 namespace muster::detail {
@@ -35,6 +36,8 @@ void trim_working_memory(WorldState& state) {
     attachment->trim();
   }
   state.plans.trim();
+  state.entity_buffers.trim();
+  state.refs.trim();
   state.hooks.trim();
   state.withdrawals.trim();
   state.own_lane.trim();
@@ -59,6 +62,11 @@ void flush(WorldState& state) {
   }
   if (!state.events.empty()) {
     run_step(state, error, [&] { state.events.tidy(); });
+    state.removals.sweep();
+  }
+  if (state.directory.tracks || !state.watches.empty()) {
+    error.attempt([&] { state.refs.settle(); });
+    state.watches.sweep();
   }
   if (!state.stable_rows && state.store.first_with_holes() != nullptr) {
     run_step(state, error, [&] { close_holes(state.store); });
@@ -72,11 +80,9 @@ void clear(WorldState& state, const ClearOptions& options) {
   state.doomed.clear();
   run_step(state, error, [&] {
     for_each_entity_backwards(state.store, [&](Entity entity) {
-      if (options.events) {
-        apply(state, {.edit = Edit::destroy, .entity = entity});
-      } else {
-        destroy(state.store, entity);
-      }
+      const Hooks::Silence silence(state.hooks, !options.events);
+      destroy_entity(state, entity, Retained::go);
+      state.hooks.run_due(state.timing.error);
     });
   });
   if (options.compact) {
@@ -89,6 +95,7 @@ CompactStats compact(WorldState& state, const CompactOptions& options) {
   require_idle(state, "compact");
   const std::size_t before = state.memory.bytes();
   FirstError error;
+  state.watches.trim();
   run_step(state, error, [&] { state.events.trim(); });
   run_step(state, error, [&] { free_slack(state.store, options.min_bytes); });
   trim_working_memory(state);
@@ -134,6 +141,7 @@ void empty_for_good(WorldState& state, FirstError& error) noexcept {
     }
     state.events.close();
     discard_world_queue(state);
+    drop_all_links(state);
     for_each_entity_backwards(state.store, [&](Entity entity) { destroy(state.store, entity); });
     state.hooks.cancel_all();
     state.hooks.sweep();

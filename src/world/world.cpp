@@ -53,7 +53,7 @@ void end_world(WorldCore*& core, detail::FirstError& error) noexcept {
   WorldState& state = state_of(*core);
   detail::empty_for_good(state, error);
   core = &detail::disposed_core();
-  state.refs.point_all_at(*core);
+  state.handles.point_all_at(*core);
   StateAllocator(&state.memory.upstream()).delete_object(&state);
 }
 

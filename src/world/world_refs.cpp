@@ -34,10 +34,10 @@ void WorldRefs::point_all_at(WorldCore& core) noexcept {
 
 void WorldRef::enlist() noexcept {
   if (!core_->disposed) {
-    state_of(*core_).refs.add(*this);
+    state_of(*core_).handles.add(*this);
   }
 }
 
-void WorldRef::delist() noexcept { state_of(*core_).refs.remove(*this); }
+void WorldRef::delist() noexcept { state_of(*core_).handles.remove(*this); }
 
 } // namespace muster::detail

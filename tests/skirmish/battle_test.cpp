@@ -33,7 +33,7 @@ TEST(SkirmishThreads, TheChecksumIsTheSameOnAnyNumber) {
 TEST(Skirmish, UnitsShootBurnFreezeDieAndAreReplaced) {
   Battle battle({.units = 1001});
   muster::World& world = battle.world();
-  EXPECT_EQ(world.size(), 1001U);
+  EXPECT_EQ(world.query<Soldier>().count(), 1001U);
   std::size_t burning = 0;
   std::size_t frozen = 0;
   for (int tick = 0; tick < 200; ++tick) {
@@ -54,6 +54,7 @@ TEST(Skirmish, UnitsShootBurnFreezeDieAndAreReplaced) {
 TEST(Skirmish, TinyArmiesRun) {
   for (std::size_t units = 0; units < 4; ++units) {
     Battle battle({.units = units});
+    EXPECT_EQ(battle.world().query<Soldier>().count(), units);
     for (int tick = 0; tick < 50; ++tick) {
       battle.tick();
     }
@@ -63,9 +64,16 @@ TEST(Skirmish, TinyArmiesRun) {
 
 TEST(Skirmish, TheGridFindsTheEnemyThatASearchOfAllFinds) {
   Battle battle({.units = 400});
-  const Grid::Units units = battle.world().query<const Position, const Soldier>();
-  Grid grid(battle.world().resource<Field>().size);
-  grid.rebuild(units);
+  muster::World& world = battle.world();
+  const auto units = world.query<const Position, const Soldier>();
+  const auto moves = world.watch<const Square, const Soldier>();
+  Grid grid(world.resource<Field>().size);
+  for (int tick = 0; tick < 100; ++tick) {
+    battle.tick();
+    world.query<const Position, Square>().each(
+        [&](const Position& place, Square& square) { square.number = grid.cell_at(place); });
+    grid.follow(moves);
+  }
   std::size_t found = 0;
   for (auto [entity, place, soldier] : units) {
     Entity expected;
@@ -77,7 +85,7 @@ TEST(Skirmish, TheGridFindsTheEnemyThatASearchOfAllFinds) {
         expected = other;
       }
     }
-    EXPECT_EQ(grid.nearest(soldier.enemy(), place), expected);
+    EXPECT_EQ(grid.nearest(soldier.enemy(), place, world.query<const Position>()), expected);
     found += expected ? 1 : 0;
   }
   EXPECT_GT(found, 50U);

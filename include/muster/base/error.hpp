@@ -22,6 +22,7 @@ enum class Errc : std::uint8_t {
   io,
   not_copyable,
   bad_argument,
+  forbidden,
 };
 
 /// Thrown on misuse, in release builds too. The call that throws it has changed nothing.

@@ -42,6 +42,18 @@ MUSTER_INLINE constexpr bool test_bit(const Word* words, std::size_t position) n
   return ((words[position / word_bits] >> (position % word_bits)) & 1U) != 0;
 }
 
+/// Calls `visit(word, bits, count)` for each word that a run of rows touches.
+template <class Visit>
+void for_each_word_of_run(std::uint32_t first, std::uint32_t count, Visit visit) {
+  while (count > 0) {
+    const std::uint32_t room = word_bits - (first % word_bits);
+    const std::uint32_t piece = count < room ? count : room;
+    visit(first / word_bits, low_bits(piece) << (first % word_bits), piece);
+    first += piece;
+    count -= piece;
+  }
+}
+
 /// One bit for each row of a chunk. The words belong to the chunk or column that holds the mask.
 struct Mask {
   Word summary = 0; ///< Bit w is set exactly when words[w] is not zero.

@@ -3,6 +3,7 @@
 #include <muster/query/cursor.hpp>
 #include <muster/query/row_loop.hpp>
 #include <muster/query/terms.hpp>
+#include <muster/query/visit.hpp>
 
 #include <cstddef>
 #include <span>
@@ -17,16 +18,17 @@ template <class... Ds> class ChunkView<TypeList<Ds...>> {
   using Allowed = Grants<TypeList<Ds...>>;
 
 public:
-  explicit ChunkView(const RunCursor& run) noexcept
-      : entities_(run.entities), columns_(run.columns), begin_(run.begin),
-        size_(run.end - run.begin) {}
+  ChunkView(const RunCursor& run, const Visit& visit) noexcept
+      : run_(&run), visit_(&visit), entities_(run.entities), columns_(run.columns),
+        begin_(run.begin), size_(run.end - run.begin) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::span<const Entity> entities() const noexcept {
     return {entities_ + begin_, size_};
   }
 
-  /// The values of a data term. Empty for an Optional that this run lacks.
+  /// The values of a data term. Empty for an Optional that this run lacks. Without const, it
+  /// marks the run as changed.
   template <MaybeConst T> [[nodiscard]] std::span<T> column() const noexcept {
     using Plain = std::remove_const_t<T>;
     if constexpr (!Allowed::template reads<Plain>) {
@@ -37,6 +39,9 @@ public:
       static_assert(std::is_const_v<T> || Allowed::template writes<Plain>,
                     "muster: the query has T as a const term; use column<const T>");
       T* first = first_value<Plain>();
+      if (!std::is_const_v<T> && first != nullptr) {
+        visit_->mark(*run_, Allowed::template position<Plain>());
+      }
       return {first, first != nullptr ? size_ : 0};
     }
   }
@@ -54,6 +59,8 @@ private:
     return Access<Optional<T>>(columns_[Allowed::template position<T>()]).at(begin_);
   }
 
+  const RunCursor* run_;
+  const Visit* visit_;
   const Entity* entities_;
   const TermColumn* columns_;
   std::size_t begin_;

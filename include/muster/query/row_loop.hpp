@@ -4,6 +4,7 @@
 #include <muster/base/entity.hpp>
 #include <muster/query/cursor.hpp>
 #include <muster/query/terms.hpp>
+#include <muster/query/visit.hpp>
 #include <muster/storage/directory.hpp>
 
 #include <cstddef>
@@ -149,10 +150,10 @@ struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
     run_plain(plan, own);
   }
 
-  template <class View, class F> MUSTER_INLINE static void run_chunks(QueryPlan* plan, F& f) {
-    RunCursor cursor(*plan);
+  template <class View, class F> MUSTER_INLINE static void run_chunks(const Visit* rows, F& f) {
+    RunCursor cursor(*rows->plan());
     while (cursor.next()) {
-      View view(cursor);
+      View view(cursor, *rows);
       static_cast<void>(f(view));
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/mask.hpp>
 #include <muster/base/type_id.hpp>
 #include <muster/schema/component_info.hpp>
 
@@ -29,6 +30,28 @@ template <detail::MaybeConst... Ts> struct AnyOf {};
 /// Makes the query treat disabled entities and components as enabled.
 struct IncludeDisabled {};
 
+/// Like the term T, but writing through it does not count as a change.
+template <detail::Storable T> struct Unmarked {};
+/// Matches entities whose T was added in the query's window.
+template <detail::MaybeConst T> struct Added {};
+/// Matches entities whose T was added, set or given out for writing in the query's window.
+template <detail::MaybeConst T> struct Changed {};
+
+namespace detail {
+
+template <class T> inline constexpr bool is_change_term = false;
+template <class T> inline constexpr bool is_change_term<Added<T>> = true;
+template <class T> inline constexpr bool is_change_term<Changed<T>> = true;
+
+} // namespace detail
+
+/// Matches entities that have the component of an Added or Changed term, and do not pass it.
+template <class Term>
+  requires detail::is_change_term<Term>
+struct Not {};
+/// Matches entities that have a link of type R to the entity given to Query::to.
+template <detail::LinkType R> struct LinkedTo {};
+
 namespace detail {
 
 enum class Role : std::uint8_t {
@@ -39,7 +62,14 @@ enum class Role : std::uint8_t {
   any_of, ///< Opens a group, which the `choice` keys after it fill.
   choice,
   include_disabled,
+  linked_to,
+  added,
+  changed,
+  not_added,
+  not_changed,
 };
+
+constexpr bool is_change_role(Role role) noexcept { return role >= Role::added; }
 
 struct TermKey {
   Role role = Role::data;
@@ -47,11 +77,15 @@ struct TermKey {
 };
 
 template <Role Kind, class T> struct Mention {
+  static constexpr Role role = Kind;
+  using Type = std::remove_const_t<T>;
   static constexpr TermKey key{Kind, &component_info<std::remove_const_t<T>>};
   static constexpr std::uint64_t hash =
       mix_hash(component_id<std::remove_const_t<T>>.hash, static_cast<unsigned>(Kind));
 };
 template <Role Kind> struct Mention<Kind, void> {
+  static constexpr Role role = Kind;
+  using Type = void;
   static constexpr TermKey key{Kind, nullptr};
   static constexpr std::uint64_t hash = static_cast<unsigned>(Kind);
 };
@@ -73,14 +107,27 @@ template <class... Mentioned> struct FilterTraits {
   using Mentions = TypeList<Mentioned...>;
   using Data = TypeList<>;
 };
-template <class... Ts> struct TermTraits<With<Ts...>> : FilterTraits<Mention<Role::with, Ts>...> {};
 template <class... Ts>
-struct TermTraits<Without<Ts...>> : FilterTraits<Mention<Role::without, Ts>...> {};
+struct TermTraits<With<Ts...>>
+    : FilterTraits<Mention<Role::with, Presence<std::remove_const_t<Ts>>>...> {};
+template <class... Ts>
+struct TermTraits<Without<Ts...>>
+    : FilterTraits<Mention<Role::without, Presence<std::remove_const_t<Ts>>>...> {};
 template <class... Ts>
 struct TermTraits<AnyOf<Ts...>>
-    : FilterTraits<Mention<Role::any_of, void>, Mention<Role::choice, Ts>...> {};
+    : FilterTraits<Mention<Role::any_of, void>,
+                   Mention<Role::choice, Presence<std::remove_const_t<Ts>>>...> {};
 template <>
 struct TermTraits<IncludeDisabled> : FilterTraits<Mention<Role::include_disabled, void>> {};
+
+template <class T> struct TermTraits<Unmarked<T>> : TermTraits<T> {};
+template <class T> struct TermTraits<Added<T>> : FilterTraits<Mention<Role::added, T>> {};
+template <class T> struct TermTraits<Changed<T>> : FilterTraits<Mention<Role::changed, T>> {};
+template <class T> struct TermTraits<Not<Added<T>>> : FilterTraits<Mention<Role::not_added, T>> {};
+template <class T>
+struct TermTraits<Not<Changed<T>>> : FilterTraits<Mention<Role::not_changed, T>> {};
+template <class R>
+struct TermTraits<LinkedTo<R>> : FilterTraits<Mention<Role::linked_to, Linked<R>>> {};
 
 /// Terms other than components are empty structs, so they pass the same test.
 template <class T>
@@ -99,9 +146,49 @@ using DataTerms = decltype((TypeList<>{} + ... + typename TermTraits<Terms>::Dat
 template <class... Terms>
 using Mentions = decltype((TypeList<>{} + ... + typename TermTraits<Terms>::Mentions{}));
 
+/// A bit for each data term that a loop may write.
+struct Writes {
+  Word marked = 0;
+  Word unmarked = 0;
+};
+
+template <class T> inline constexpr bool is_unmarked = false;
+template <class T> inline constexpr bool is_unmarked<Unmarked<T>> = true;
+
+template <class... Terms> constexpr Writes writes_of() noexcept {
+  Writes writes;
+  [[maybe_unused]] std::size_t position = 0;
+  [[maybe_unused]] const auto note = [&]<class... Ds>(TypeList<Ds...> /*none_or_one*/, Word& bits) {
+    ((bits |= std::is_const_v<Target<Ds>> ? 0 : bit_of(position), ++position), ...);
+  };
+  (note(typename TermTraits<Terms>::Data{}, is_unmarked<Terms> ? writes.unmarked : writes.marked),
+   ...);
+  return writes;
+}
+
+template <class List> struct Census;
+
+/// Counts the mentions of a query by role.
+template <class... Ms> struct Census<TypeList<Ms...>> {
+  template <Role... Roles> static constexpr std::size_t count() noexcept {
+    [[maybe_unused]] const auto counts = [](Role role) { return ((role == Roles) || ...); };
+    return (std::size_t{0} + ... + counts(Ms::role));
+  }
+  static constexpr bool windowed = (is_change_role(Ms::role) || ...);
+  /// The components of the change terms, as const.
+  using Watched = decltype((TypeList<>{} + ... +
+                            std::conditional_t<is_change_role(Ms::role),
+                                               TypeList<const typename Ms::Type>, TypeList<>>{}));
+};
+
+/// The data terms, and the components that the change terms read.
+template <class... Terms>
+using UsedTerms = decltype(DataTerms<Terms...>{} + typename Census<Mentions<Terms...>>::Watched{});
+
 /// What a list of data terms allows.
 template <class List> struct Grants;
 template <class... Ds> struct Grants<TypeList<Ds...>> {
+  static_assert(sizeof...(Ds) <= word_bits, "muster: a query takes at most 64 data terms");
   static constexpr bool distinct = all_distinct<Stored<Ds>...>;
   template <class T> static constexpr bool reads = occurrences<T, Stored<Ds>...> > 0;
   template <class T> static constexpr bool writes = occurrences<T, Target<Ds>...> > 0;

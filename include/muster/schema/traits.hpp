@@ -21,6 +21,8 @@ struct Traits {
   /// Identity across shared libraries; unique in a world. Empty means the qualified type name.
   std::string_view name{};
   Storage storage = Storage::automatic;
+  /// A system state component: it outlives destroy until it is removed.
+  bool retained = false;
   /// Not part of the simulation's state. Never in a table, so it cannot change row order.
   bool transient = false;
   /// The version of the type's definition. Libraries that share a world must agree on it.

@@ -10,6 +10,7 @@
 namespace muster::detail {
 
 struct Component;
+class Stamps;
 
 /// One component in one chunk. It never moves.
 struct Column {
@@ -19,6 +20,7 @@ struct Column {
   Mask present;           ///< Has no words in a table, where every live row has a value.
   Mask disabled;          ///< A subset of the rows that have a value.
   Component* component = nullptr;
+  Stamps* stamps = nullptr; ///< Every column of a tracked component has them.
   Column* next_in_bucket = nullptr;
   std::uint32_t chunk = 0;
 
@@ -72,6 +74,16 @@ public:
       }
     }
     return column;
+  }
+
+  /// Calls `visit(Column&)` for each, in no particular order.
+  template <class Visit> void for_each(Visit visit) const {
+    for (std::size_t at = 0; at <= mask_; ++at) {
+      for (Column* column = entries_[at].column; column != nullptr;
+           column = column->next_in_bucket) {
+        visit(*column);
+      }
+    }
   }
 
   /// Makes room, so that the next insert cannot fail.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <muster/base/box.hpp>
 #include <muster/schema/component_info.hpp>
+#include <muster/schema/schema.hpp>
 #include <muster/storage/column.hpp>
 #include <muster/storage/pool.hpp>
 
@@ -11,12 +13,14 @@
 namespace muster::detail {
 
 class Archetype;
+class Graph;
+class Tracker;
 
 /// A component type as one world stores it.
 struct Component {
   Component(std::pmr::memory_resource& memory, const ComponentInfo& type, std::uint32_t number)
-      : columns(memory), id(number), info(type), pool(memory, type.size, type.alignment),
-        archetypes(&memory) {}
+      : columns(memory), id(number), info(type),
+        pool(memory, type.value_type().size, type.value_type().alignment), archetypes(&memory) {}
 
   [[nodiscard]] bool in_table() const noexcept { return info.storage == Storage::table; }
   [[nodiscard]] bool is_sparse() const noexcept { return info.storage == Storage::sparse; }
@@ -30,11 +34,16 @@ struct Component {
   }
 
   ColumnTable columns;
-  /// Hooks that depend on this type. While there are none, an edit can be a bare bit flip.
+  /// Hooks, watches, rules and the like that depend on this type. While there are none and it is
+  /// not tracked, an edit can be a bare bit flip.
   std::uint32_t observers = 0;
-  std::uint32_t id; ///< Counts from 0, in the order in which this world met the types.
+  bool tracked = false; ///< Writes are stamped.
+  std::uint32_t id;     ///< Counts from 0, in the order in which this world met the types.
   ComponentInfo info;
-  Pool pool;
+  Pool pool; ///< For sparse values, or those of links.
+  Box<Tracker> tracker;
+  Box<Graph> links;
+  const Schema* schema = nullptr;          ///< Null until it is declared.
   std::pmr::vector<Archetype*> archetypes; ///< Those with this type in their table, oldest first.
 };
 

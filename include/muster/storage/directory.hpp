@@ -22,6 +22,9 @@ struct Cell {
   }
 };
 
+/// Stamps a row of a tracked component as changed, or with `marked` false as merely written.
+void note_write(const Column& column, std::size_t row, bool marked) noexcept;
+
 /// The path from a type and a handle to a value: the part of storage that is inlined into programs.
 class Directory {
 public:
@@ -59,11 +62,29 @@ public:
     return cell.filled<T>() ? assume_not_null(&value_at<T>(cell.entry->cells, cell.row)) : nullptr;
   }
 
+  /// The same, for writing.
+  template <class T> [[nodiscard]] MUSTER_INLINE T* find_mut(Entity entity, bool marked) const {
+    Cell cell = guess<T>(entity);
+    if (cell.entry == nullptr) [[unlikely]] {
+      return static_cast<T*>(find_mut(component_info<T>, entity, marked));
+    }
+    if (!cell.filled<T>()) {
+      return nullptr;
+    }
+    if (cell.component->tracked) [[unlikely]] {
+      note_write(*cell.entry->column, cell.row, marked);
+    }
+    return assume_not_null(&value_at<T>(cell.entry->cells, cell.row));
+  }
+
   /// The component that this module has registered for the type, if any.
   [[nodiscard]] MUSTER_PURE Component* known(const ComponentInfo& type) const noexcept;
   /// Also finds the one that another module registered. Error: type_conflict.
   [[nodiscard]] Component* find(const ComponentInfo& type) const;
   [[nodiscard]] void* find(const ComponentInfo& type, Entity entity) const;
+  [[nodiscard]] void* find_mut(const ComponentInfo& type, Entity entity, bool marked) const;
+  [[nodiscard]] void* find_mut(const Component& component, Entity entity,
+                               bool marked) const noexcept;
   [[nodiscard]] void* find(const Component& component, Entity entity) const noexcept {
     const Location location = entities.locate(entity);
     const Column* column = component.columns.find(location.chunk());
@@ -89,6 +110,7 @@ public:
 
   Limits limits;
   EntityIndex entities;
+  bool tracks = false; ///< Some component is tracked, or was.
 
 private:
   // A type's slot is known at compile time, so finding it is one comparison. A type whose slot was

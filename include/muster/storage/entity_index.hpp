@@ -12,12 +12,19 @@
 namespace muster::detail {
 
 /// Where a handle leads. For a dead handle, chunk() is a number that no chunk has, so looking up a
-/// column checks the handle as well.
+/// column checks the handle as well. The chunks of remnants have numbers that count as dead.
 struct Location {
   std::uint64_t bits;
 
   static constexpr std::uint64_t first_dead = std::uint64_t{1} << 31;
 
+  static constexpr std::uint64_t first_free = std::uint64_t{3} << 30;
+  /// Set in the number of a chunk of remnants.
+  static constexpr std::uint32_t remnant_chunk = first_dead >> row_bits;
+
+  /// Destroyed, with retained components left.
+  [[nodiscard]] constexpr bool remnant() const noexcept { return !alive() && bits < first_free; }
+  [[nodiscard]] constexpr bool has_row() const noexcept { return bits != 0 && bits < first_free; }
   [[nodiscard]] constexpr bool alive() const noexcept { return bits < first_dead; }
   /// Alive, with its spawn still queued.
   [[nodiscard]] constexpr bool reserved() const noexcept { return bits == 0; }
@@ -30,7 +37,7 @@ struct Location {
 
 /// Issues handles and maps them to rows, in 8 bytes for each slot. A slot holds the bits of its
 /// handle, exclusive-or chunk and row, so one operation checks the generation and gives the
-/// location. A free slot holds its next handle, with the dead bit and the next free slot likewise.
+/// location. A free slot holds its next handle, with the free bits and the next free slot likewise.
 class EntityIndex {
 public:
   EntityIndex(std::pmr::memory_resource& memory, const Limits& limits) noexcept
@@ -46,7 +53,7 @@ public:
     return {slots_[entity.index()] ^ entity.bits()};
   }
   [[nodiscard]] MUSTER_INLINE Location locate(Entity entity) const noexcept {
-    return in_range(entity) ? locate_in_range(entity) : Location{Location::first_dead};
+    return in_range(entity) ? locate_in_range(entity) : Location{Location::first_free};
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return live_count_; }
@@ -80,18 +87,29 @@ public:
     std::uint64_t& slot = slots_[entity.index()];
     --live_count_;
     if (entity.generation() >= limits_->generation) [[unlikely]] {
-      slot |= Location::first_dead;
+      slot = entity.bits() ^ Location::first_free;
       ++retired_count_;
       return;
     }
-    slot = (entity.bits() + first_generation) ^ (Location::first_dead | first_free_);
+    slot = (entity.bits() + first_generation) ^ (Location::first_free | first_free_);
     first_free_ = entity.index();
+  }
+
+  /// A remnant is not alive, and its slot is not free.
+  void count_as_remnant() noexcept {
+    --live_count_;
+    ++retired_count_;
+  }
+  void release_remnant(Entity entity) noexcept {
+    ++live_count_;
+    --retired_count_;
+    release(entity);
   }
 
 private:
   static constexpr std::uint64_t generation_bits = 0xffff'ffff'0000'0000U;
   static constexpr std::uint64_t first_generation = std::uint64_t{1} << 32;
-  static constexpr std::uint32_t no_slot = 0x7fff'ffffU;
+  static constexpr std::uint32_t no_slot = 0x3fff'ffffU;
 
   Entity issue_new_slot();
 
@@ -100,7 +118,7 @@ private:
   std::uint32_t capacity_ = 0;
   std::uint32_t first_free_ = no_slot;
   std::uint32_t live_count_ = 0;
-  std::uint32_t retired_count_ = 0;
+  std::uint32_t retired_count_ = 0; ///< With the remnants.
   std::pmr::memory_resource* memory_;
   const Limits* limits_;
 };

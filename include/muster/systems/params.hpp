@@ -19,6 +19,9 @@ public:
   void begin_params(Hook hook) noexcept { hook_ = hook; }
 
   void take(const Use& use);
+  template <class... Ds> void take(TypeList<Ds...> /*terms*/) {
+    (take(use_of<Target<Ds>>(UseKind::component)), ...);
+  }
   /// A use that orders systems, though the data is reached only at a barrier.
   void take_deferred(const Use& use);
   void take_world() noexcept;
@@ -26,10 +29,15 @@ public:
   Recorder take_parallel_commands() noexcept;
   TaskRunner& take_tasks();
   EventCursor& take_cursor(const EventType& type);
+  EventCursor& take_removals(const RemovalType& type);
+  Window& take_window(const QueryKey& key);
+  WatchState& take_watch(const QueryKey& key);
   EventTail& take_log(const EventType& type);
 
   /// Error: missing_resource, naming the system.
   [[nodiscard]] ResourceBody& require_resource(UseKind kind, const ResourceKey& key) const;
+
+  [[nodiscard]] WorldRef borrowed() const noexcept { return {*core, WorldRef::Borrowed{}}; }
 
   WorldCore* core;
   const Time* time;
@@ -94,17 +102,41 @@ template <> struct Param<Tasks> : KeptParam<Tasks> {
 
 template <class... Terms> struct Param<Query<Terms...>> : KeptParam<Query<Terms...>> {
   explicit Param(SystemContext& context)
-      : Param::KeptParam{Handles::make<Query<Terms...>>(*context.core, WorldRef::Borrowed{})} {
-    [&]<class... Ds>(TypeList<Ds...> /*data*/) {
-      (context.take(use_of<Target<Ds>>(UseKind::component)), ...);
-    }(DataTerms<Terms...>{});
+      : Param::KeptParam{Handles::make<Query<Terms...>>(
+            context.borrowed(), Census<Mentions<Terms...>>::windowed
+                                    ? &context.take_window(query_key<Terms...>())
+                                    : nullptr)} {
+    context.take(UsedTerms<Terms...>{});
+  }
+};
+
+template <class... Terms> struct Param<Watch<Terms...>> : KeptParam<Watch<Terms...>> {
+  explicit Param(SystemContext& context)
+      : Param::KeptParam{Handles::make<Watch<Terms...>>(
+            context.borrowed(), context.take_watch(query_key<Terms...>()))} {
+    context.take(WatchedTerms<Terms...>{});
+  }
+};
+
+template <class T> struct Param<Removed<T>> : KeptParam<Removed<T>> {
+  explicit Param(SystemContext& context)
+      : Param::KeptParam{
+            Handles::make<Removed<T>>(context.borrowed(), context.take_removals(removal_type<T>))} {
+    context.take(TypeList<const T>{});
+  }
+};
+
+template <class R> struct Param<Links<R>> : KeptParam<Links<R>> {
+  explicit Param(SystemContext& context)
+      : Param::KeptParam{Handles::make<Links<R>>(*context.core)} {
+    context.take(TypeList<R>{});
   }
 };
 
 template <class E> struct Param<Reader<E>> : KeptParam<Reader<E>> {
   explicit Param(SystemContext& context)
-      : Param::KeptParam{Handles::make<Reader<E>>(WorldRef(*context.core, WorldRef::Borrowed{}),
-                                                  context.take_cursor(event_type<E>))} {}
+      : Param::KeptParam{
+            Handles::make<Reader<E>>(context.borrowed(), context.take_cursor(event_type<E>))} {}
 };
 
 template <class E> struct Param<Writer<E>> {

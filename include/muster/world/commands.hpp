@@ -28,7 +28,16 @@ public:
   std::vector<Entity> spawn_many(std::size_t count, F&& initialise) const {
     return detail::spawn_rows(route_, count, initialise);
   }
-  Entity clone(Entity entity) const { return detail::clone(route_, entity); }
+  Entity clone(Entity entity) const {
+    return detail::copy_entity(route_, detail::Edit::clone, entity);
+  }
+  Entity instantiate(Entity prefab) const {
+    return detail::copy_entity(route_, detail::Edit::instantiate, prefab);
+  }
+  std::vector<Entity> instantiate_many(std::size_t count, Entity prefab) const {
+    return detail::instantiate_many(route_, prefab, count);
+  }
+  void make_prefab(Entity root) const { detail::make_prefab(route_, root); }
   void destroy(Entity entity) const { detail::destroy(route_, entity); }
   void destroy_later(Entity entity) const { detail::destroy_later(route_, entity); }
 
@@ -39,12 +48,25 @@ public:
     detail::set(route_, entity, std::forward<Arg>(value));
   }
   template <detail::Storable T> void remove(Entity entity) const {
-    detail::remove<T>(route_, entity);
+    detail::remove<detail::Presence<T>>(route_, entity);
   }
   template <detail::Storable T> void enable(Entity entity, bool on) const {
-    detail::enable<T>(route_, entity, on);
+    detail::enable<detail::Presence<T>>(route_, entity, on);
   }
   void enable(Entity entity, bool on) const { detail::enable(route_, entity, on); }
+
+  template <detail::DefaultLink R> void link(Entity from, Entity to) const {
+    detail::link<R>(route_, from, to);
+  }
+  template <detail::LinkType R> void link(Entity from, Entity to, const R& value) const {
+    detail::link(route_, from, to, value);
+  }
+  template <detail::LinkType R> void link(Entity from, Entity to, R&& value) const {
+    detail::link(route_, from, to, std::forward<R>(value));
+  }
+  template <detail::LinkType R> void unlink(Entity from, Entity to) const {
+    detail::unlink<R>(route_, from, to);
+  }
 
 private:
   friend struct detail::Handles;
@@ -52,7 +74,7 @@ private:
 
   [[nodiscard]] const detail::WorldCore* core() const noexcept { return route_.core; }
   template <detail::Edit Kind, class T> void batch(const detail::Request& request) const {
-    detail::edit_matches(route_, request);
+    detail::submit_request(route_, request);
   }
 
   detail::Route route_;

@@ -87,7 +87,7 @@ private:
                     "muster: CommandsFor cannot destroy or enable; take Commands");
     } else {
       check_listed<T>();
-      detail::edit_matches(route_, request);
+      detail::submit_request(route_, request);
     }
   }
 

@@ -101,4 +101,14 @@ MUSTER_INLINE T& checked_value(const WorldCore& core, Entity entity, const char*
   return *value;
 }
 
+template <class T>
+MUSTER_INLINE T& checked_value_mut(const WorldCore& core, Entity entity, const char* call,
+                                   bool marked) {
+  T* value = core.directory.find_mut<T>(entity, marked);
+  if (value == nullptr) [[unlikely]] {
+    fail_get(core, component_info<T>, entity, call);
+  }
+  return *value;
+}
+
 } // namespace muster::detail

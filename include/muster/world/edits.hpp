@@ -26,7 +26,7 @@ struct Route {
   CommandQueue* queue = nullptr;
 };
 
-/// `update` is a set that must not insert.
+/// `update` is a set that must not insert, and `relink` a link that overwrites the value.
 enum class Edit : std::uint8_t {
   spawn,
   clone,
@@ -37,7 +37,12 @@ enum class Edit : std::uint8_t {
   enable,
   disable,
   update,
-  destroy_later
+  destroy_later,
+  link,
+  relink,
+  unlink,
+  make_prefab,
+  instantiate
 };
 
 /// Any structural call, with its types not yet resolved for the world.
@@ -49,19 +54,27 @@ struct Request {
   const BundleKey* bundle = nullptr; ///< For spawn.
   QueryPlan* plan = nullptr;         ///< For a batch edit, in place of `entity`.
   const Entity* pending = nullptr;   ///< Where `entity` will be found when the call is made.
+  Entity target{};                   ///< Of a link.
+  const Entity* pending_target = nullptr;
 };
 
 Entity spawn_values(Route route, const BundleKey& key, const Value* values);
 /// Spawns if no hook or queue is involved, and leaves it to the caller to copy a plain value into
 /// each of `cells`. Else returns null.
 Entity try_spawn_cells(WorldCore& core, const BundleKey& key, std::byte** cells);
-Entity clone(Route route, Entity original);
+/// `edit` is clone or instantiate.
+Entity copy_entity(Route route, Edit edit, Entity original);
+std::vector<Entity> instantiate_many(Route route, Entity prefab, std::size_t count);
+void make_prefab(Route route, Entity root);
 void destroy(Route route, Entity entity);
 void destroy_later(Route route, Entity entity);
 void enable(Route route, Entity entity, bool on);
 void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& type,
                     const Value* value);
+void edit_link(Route route, const Request& request);
 void edit_matches(Route route, const Request& request);
+/// Makes the call that a request describes. Returns the entity that it makes, if any.
+Entity submit_request(Route route, const Request& request);
 
 /// One spawn_many call. Unless it is finished, the entities that it made are destroyed unseen.
 class BulkSpawn {
@@ -166,7 +179,8 @@ template <class T> MUSTER_INLINE Cell direct_cell(Route route, Entity entity) no
     return {};
   }
   Cell cell = route.core->directory.guess<T>(entity);
-  if (cell.entry == nullptr || (route.core->depth | cell.component->observers) != 0) [[unlikely]] {
+  if (cell.entry == nullptr || (route.core->depth | cell.component->observers |
+                                std::uint32_t{cell.component->tracked}) != 0) [[unlikely]] {
     return {};
   }
   return cell;
@@ -239,6 +253,31 @@ template <class T> MUSTER_INLINE void remove(Route route, Entity entity) {
 
 template <class T> void enable(Route route, Entity entity, bool on) {
   edit_component(route, on ? Edit::enable : Edit::disable, entity, component_info<T>, nullptr);
+}
+
+template <class R>
+Request link_request(Edit edit, Entity from, Entity to, const Value* value) noexcept {
+  return {.edit = edit,
+          .entity = from,
+          .type = &component_info<Linked<R>>,
+          .values = value,
+          .target = to};
+}
+
+template <class R>
+concept DefaultLink = LinkType<R> && std::is_default_constructible_v<R>;
+
+template <class R> void link(Route route, Entity from, Entity to) {
+  edit_link(route, link_request<R>(Edit::link, from, to, &default_value<R>));
+}
+
+template <class Arg> void link(Route route, Entity from, Entity to, Arg&& argument) {
+  const Value value = value_of<Arg>(argument);
+  edit_link(route, link_request<std::remove_cvref_t<Arg>>(Edit::relink, from, to, &value));
+}
+
+template <class R> void unlink(Route route, Entity from, Entity to) {
+  edit_link(route, link_request<R>(Edit::unlink, from, to, nullptr));
 }
 
 } // namespace muster::detail

@@ -27,6 +27,11 @@ EventCursor& open_cursor(WorldCore& core, const EventType& type);
 EventSlots read_events(EventCursor* cursor);
 std::uint64_t count_dropped(const EventCursor* cursor) noexcept;
 
+template <class E> EventRange<E> read_range(EventCursor* cursor) {
+  const EventSlots slots = read_events(cursor);
+  return {static_cast<const EventSlot<E>*>(slots.first), slots.count};
+}
+
 } // namespace detail
 
 /// A cursor over the events of one type, shared by its copies. It may be read at any rate.
@@ -41,8 +46,7 @@ public:
     if (!cursor_.world().borrowed()) {
       detail::check_use<const E>(*cursor_.world(), "read", detail::UseKind::event);
     }
-    const detail::EventSlots slots = detail::read_events(cursor_.get());
-    return {static_cast<const detail::EventSlot<E>*>(slots.first), slots.count};
+    return detail::read_range<E>(cursor_.get());
   }
 
   /// How many events it has lost by falling more than WorldOptions::backlog behind.

@@ -24,8 +24,9 @@ struct Recorder {
   Lane* lane;
 };
 
-/// `target`, if not null, stands in for the request's entity.
-Pending record_after_stage(Recorder recorder, Request request, const Pending* target = nullptr);
+/// `entity` and `target`, if not null, stand in for those of the request.
+Pending record_after_stage(Recorder recorder, Request request, const Pending* entity = nullptr,
+                           const Pending* target = nullptr);
 
 } // namespace detail
 
@@ -36,7 +37,8 @@ public:
   Pending() = default;
 
 private:
-  friend Pending detail::record_after_stage(detail::Recorder, detail::Request, const Pending*);
+  friend Pending detail::record_after_stage(detail::Recorder, detail::Request, const Pending*,
+                                            const Pending*);
   Pending(const detail::WorldCore* core, std::uint64_t batch, const Entity* made) noexcept
       : core_(core), batch_(batch), made_(made) {}
 
@@ -89,6 +91,7 @@ public:
     return made;
   }
   Pending clone(Target entity) const { return record(Edit::clone, entity); }
+  Pending instantiate(Target prefab) const { return record(Edit::instantiate, prefab); }
   void destroy(Target entity) const { record(Edit::destroy, entity); }
   void destroy_later(Target entity) const { record(Edit::destroy_later, entity); }
 
@@ -100,12 +103,27 @@ public:
     record(Edit::set, entity, &detail::component_info<std::remove_cvref_t<Arg>>, &erased);
   }
   template <detail::Storable T> void remove(Target entity) const {
-    record(Edit::remove, entity, &detail::component_info<T>);
+    record(Edit::remove, entity, &detail::component_info<detail::Presence<T>>);
   }
   template <detail::Storable T> void enable(Target entity, bool on) const {
-    record(on ? Edit::enable : Edit::disable, entity, &detail::component_info<T>);
+    record(on ? Edit::enable : Edit::disable, entity, &detail::component_info<detail::Presence<T>>);
   }
   void enable(Target entity, bool on) const { record(on ? Edit::enable : Edit::disable, entity); }
+
+  template <detail::DefaultLink R> void link(Target from, Target to) const {
+    record_link<R>(Edit::link, from, to, detail::default_value<R>);
+  }
+  template <detail::LinkType R> void link(Target from, Target to, const R& value) const {
+    record_link<R>(Edit::relink, from, to, detail::value_of<const R&>(value));
+  }
+  template <detail::LinkType R> void link(Target from, Target to, R&& value) const {
+    record_link<R>(Edit::relink, from, to, detail::value_of<R>(value));
+  }
+  template <detail::LinkType R> void unlink(Target from, Target to) const {
+    record_after_stage(recorder_,
+                       detail::link_request<R>(Edit::unlink, from.entity, to.entity, nullptr),
+                       from.pending, to.pending);
+  }
 
 private:
   friend struct detail::Handles;
@@ -116,6 +134,12 @@ private:
     return record_after_stage(
         recorder_, {.edit = edit, .entity = target.entity, .type = type, .values = value},
         target.pending);
+  }
+
+  template <class R>
+  void record_link(Edit edit, Target from, Target to, const detail::Value& value) const {
+    record_after_stage(recorder_, detail::link_request<R>(edit, from.entity, to.entity, &value),
+                       from.pending, to.pending);
   }
 
   [[nodiscard]] const detail::WorldCore* core() const noexcept { return recorder_.core; }

@@ -4,8 +4,11 @@
 #include <muster/query/row_loop.hpp>
 #include <muster/query/sorted_loop.hpp>
 #include <muster/query/terms.hpp>
+#include <muster/query/tree_loop.hpp>
 #include <muster/world/commands.hpp>
 #include <muster/world/commands_for.hpp>
+#include <muster/world/counted_ref.hpp>
+#include <muster/world/declarations.hpp>
 #include <muster/world/entitlements.hpp>
 #include <muster/world/parallel_commands.hpp>
 #include <muster/world/parallel_loop.hpp>
@@ -28,6 +31,8 @@ template <class T>
 concept CommandSink =
     std::same_as<T, Commands> || std::same_as<T, ParallelCommands> || is_commands_for<T>;
 
+template <int Number> struct Absent {};
+
 } // namespace detail
 
 /// A cheap handle to the entities that match the terms. It follows its world through moves, and
@@ -38,6 +43,11 @@ template <detail::Term... Terms> class Query {
   using Data = detail::DataTerms<Terms...>;
   using Loop = detail::RowLoopFor<Data>;
   using Allowed = detail::Grants<Data>;
+  using Census = detail::Census<detail::Mentions<Terms...>>;
+  using Marks = detail::Visit::Marks;
+  static constexpr std::size_t link_count = Census::template count<detail::Role::linked_to>();
+  static constexpr bool narrowed = Census::windowed || link_count != 0;
+  static constexpr detail::Writes writes = detail::writes_of<Terms...>();
   static_assert(Allowed::distinct, "muster: a query takes one data term for each component type");
 
 public:
@@ -49,7 +59,7 @@ public:
   template <detail::Callable F> void each(F&& f) const {
     if constexpr (fits<F>()) {
       detail::Scope scope(checked("each"), "each");
-      Loop::run(plan_, std::forward<F>(f));
+      Loop::run(visit().plan(), std::forward<F>(f));
       scope.close();
     }
   }
@@ -68,7 +78,7 @@ public:
   template <detail::Callable Key, detail::Callable F> void each_sorted(Key&& key, F&& f) const {
     if constexpr (fits<Key>() && fits<F>()) {
       detail::Scope scope(checked("each_sorted"), "each_sorted");
-      detail::run_sorted(Data{}, *plan_, detail::Scratch(*world_).memory(), key, f);
+      detail::run_sorted(Data{}, *visit().plan(), detail::Scratch(*world_).memory(), key, f);
       scope.close();
     }
   }
@@ -80,8 +90,28 @@ public:
     static_assert(takes_chunk, "muster: each_chunk's callback must take the query's Chunk");
     if constexpr (takes_chunk) {
       detail::Scope scope(checked("each_chunk"), "each_chunk");
-      detail::run_best_copy<&Loop::template run_chunks<Chunk, std::remove_reference_t<F>>>(plan_,
-                                                                                           f);
+      {
+        const detail::Visit rows = visit(Marks::on_request);
+        detail::run_best_copy<&Loop::template run_chunks<Chunk, std::remove_reference_t<F>>>(&rows,
+                                                                                             f);
+      }
+      scope.close();
+    }
+  }
+
+  /// Like each, with every entity after its ancestors by ChildOf. After the data terms, `f` takes a
+  /// `const P*` for each of `Parents`: the parent's value, match or not, or null.
+  template <detail::MaybeConst... Parents, detail::Callable F>
+  void each_parents_first(F&& f) const {
+    using Tree = detail::TreeLoop<Data, detail::TypeList<std::remove_const_t<Parents>...>>;
+    constexpr bool declared = (Allowed::template reads<std::remove_const_t<Parents>> && ...);
+    static_assert(declared, "muster: a parent's component must be among the query's data terms");
+    static_assert(Tree::template fits<F>,
+                  "muster: each_parents_first's callback must take an optional Entity, the data "
+                  "terms, and a pointer to const for each of the parent's components");
+    if constexpr (declared && Tree::template fits<F>) {
+      detail::Scope scope(checked("each_parents_first"), "each_parents_first");
+      Tree::run(*visit().plan(), f);
       scope.close();
     }
   }
@@ -93,7 +123,8 @@ public:
   void par_each(const F& f, const ParallelOptions& options = {}) const {
     if constexpr (fits_parallel<F>()) {
       detail::Scope scope(checked("par_each"), "par_each");
-      detail::run_parallel<Loop, std::decay_t<F>>(detail::SplitLoop(*world_, *plan_, options), f);
+      detail::run_parallel<Loop, std::decay_t<F>>(
+          detail::SplitLoop(*world_, *visit().plan(), options), f);
       scope.close();
     }
   }
@@ -107,7 +138,7 @@ public:
     if constexpr (fits_parallel<F>()) {
       detail::Scope scope(checked("par_reduce"), "par_reduce");
       initial = detail::run_reduction<Loop, T, std::decay_t<F>>(
-          detail::SplitLoop(*world_, *plan_, options), std::move(initial), f, combine);
+          detail::SplitLoop(*world_, *visit().plan(), options), std::move(initial), f, combine);
       scope.close();
     }
     return initial;
@@ -116,20 +147,39 @@ public:
   /// For `for (auto [entity, data terms...] : query)`.
   [[nodiscard]] detail::QueryIterator<Data> begin() const {
     checked("begin");
-    return {world_, plan_};
+    return {world_, plan_, narrowing(), writes};
   }
   [[nodiscard]] detail::QueryEnd end() const noexcept { return {}; }
 
   /// How many entities each would visit.
   [[nodiscard]] std::size_t count() const {
-    return world_->disposed ? 0 : detail::count_matches(*plan_);
+    return world_->disposed ? 0 : detail::count_matches(*detail::Visit(*plan_, narrowing()).plan());
   }
   [[nodiscard]] bool contains(Entity entity) const noexcept {
-    return !world_->disposed && detail::query_contains(*plan_, entity);
+    return !world_->disposed && detail::query_contains(*plan_, narrowing(), entity);
   }
   /// The matches, in the order of each.
   [[nodiscard]] std::vector<Entity> entities() const {
-    return detail::query_entities(*world_, plan_);
+    if (world_->disposed) {
+      detail::fail_disposed("entities");
+    }
+    return detail::query_entities(*detail::Visit(*plan_, narrowing()).plan());
+  }
+
+  /// Opens a new window for Added and Changed, which the query's copies share. Before the first,
+  /// everything counts as added. A system's queries advance after each of its runs.
+  void advance() const {
+    if constexpr (Census::windowed) {
+      detail::advance_window(checked("advance"), window_.get());
+    }
+  }
+  /// A copy with a target for each LinkedTo term. Without one, the query matches nothing.
+  template <std::convertible_to<Entity>... Targets>
+    requires(link_count != 0 && sizeof...(Targets) == link_count)
+  [[nodiscard]] Query to(Targets... targets) const {
+    Query aimed = *this;
+    aimed.targets_ = {Entity(targets)...};
+    return aimed;
   }
 
   /// A data term's value on any entity, match or not. Errors: dead_entity, missing_component.
@@ -138,25 +188,36 @@ public:
                   "muster: get<T> needs T, const T or Optional<T> among the query's terms");
     return detail::checked_value<T>(checked<detail::TypeList<const T>>("get"), entity, "get");
   }
+  /// It counts as a change, unless the term is Unmarked<T>.
   template <detail::Storable T> [[nodiscard]] T& get_mut(Entity entity) const {
     static_assert(Allowed::template writes<T>,
                   "muster: get_mut<T> needs T among the query's terms, without const");
-    return detail::checked_value<T>(checked<detail::TypeList<T>>("get_mut"), entity, "get_mut");
+    return detail::checked_value_mut<T>(
+        checked<detail::TypeList<T>>("get_mut"), entity, "get_mut",
+        (writes.marked & detail::bit_of(Allowed::template position<T>())) != 0);
+  }
+
+  /// As World's, for a data term.
+  template <detail::Storable T> [[nodiscard]] detail::EntityRange referrers(Entity to) const {
+    return find_referrers<T>({}, to);
+  }
+  template <auto Member>
+    requires detail::FieldPointer<Member>
+  [[nodiscard]] detail::EntityRange referrers(Entity to) const {
+    return find_referrers<detail::OwnerOf<Member>>(detail::member_offset<Member>, to);
   }
 
   /// `f(Entity)` runs after a call has made an entity start, or stop, matching.
   template <detail::Callable F> Subscription on_enter(F&& f) const {
-    return detail::subscribe_to_query(*world_, {detail::HookKind::enter, nullptr, plan_},
-                                      "on_enter", std::forward<F>(f));
+    return subscribe(detail::HookKind::enter, "on_enter", std::forward<F>(f));
   }
   template <detail::Callable F> Subscription on_exit(F&& f) const {
-    return detail::subscribe_to_query(*world_, {detail::HookKind::exit, nullptr, plan_}, "on_exit",
-                                      std::forward<F>(f));
+    return subscribe(detail::HookKind::exit, "on_exit", std::forward<F>(f));
   }
 
   // Batch edits do to every match what the call of World does to one entity. A queued one takes
-  // the entities that match at its turn. A system's query needs its Commands, or the error is
-  // `undeclared`.
+  // the entities that match at its turn, or with change or LinkedTo terms, at the call. A system's
+  // query needs its Commands, or the error is `undeclared`.
 
   template <detail::DefaultStorable T> void add_all() const { add_all<T>(direct<T>("add_all")); }
   template <detail::DefaultStorable T, detail::CommandSink C>
@@ -173,7 +234,7 @@ public:
   }
   template <detail::Storable T> void remove_all() const { remove_all<T>(direct<T>("remove_all")); }
   template <detail::Storable T, detail::CommandSink C> void remove_all(const C& commands) const {
-    edit<detail::Edit::remove, T>(commands, "remove_all");
+    edit<detail::Edit::remove, detail::Presence<T>>(commands, "remove_all");
   }
   /// Matches that have no T are left alone.
   template <detail::Storable T> void enable_all(bool on) const {
@@ -181,8 +242,8 @@ public:
   }
   template <detail::Storable T, detail::CommandSink C>
   void enable_all(const C& commands, bool on) const {
-    edit<detail::Edit::enable, T>(commands, "enable_all", nullptr,
-                                  on ? detail::Edit::enable : detail::Edit::disable);
+    edit<detail::Edit::enable, detail::Presence<T>>(
+        commands, "enable_all", nullptr, on ? detail::Edit::enable : detail::Edit::disable);
   }
   void destroy_all() const { destroy_all(direct<>("destroy_all")); }
   template <detail::CommandSink C> void destroy_all(const C& commands) const {
@@ -192,9 +253,46 @@ public:
 private:
   friend struct detail::Handles;
 
-  template <class... Tag>
-  explicit Query(detail::WorldCore& core, Tag... borrowed)
-      : world_(core, borrowed...), plan_(&detail::plan_query(core, detail::query_key<Terms...>())) {
+  explicit Query(detail::WorldCore& core) : Query(detail::WorldRef(core), nullptr) {
+    if constexpr (Census::windowed) {
+      window_ = {world_, detail::open_window(core, detail::query_key<Terms...>())};
+    }
+  }
+  Query(const detail::WorldRef& world, [[maybe_unused]] detail::Window* window)
+      : world_(world), plan_(&detail::plan_query(*world, detail::query_key<Terms...>())) {
+    if constexpr (Census::windowed) {
+      window_ = window != nullptr ? decltype(window_)(world_, *window) : decltype(window_)();
+    }
+  }
+
+  [[nodiscard]] MUSTER_INLINE detail::Narrowing narrowing() const noexcept {
+    detail::Narrowing by;
+    if constexpr (Census::windowed) {
+      by.window = window_.get();
+    }
+    if constexpr (link_count != 0) {
+      by.targets = targets_.data();
+    }
+    return by;
+  }
+  [[nodiscard]] MUSTER_INLINE detail::Visit visit(Marks marks = Marks::all_rows) const {
+    return {world_->directory, *plan_, narrowing(), writes, marks};
+  }
+
+  template <class F> Subscription subscribe(detail::HookKind kind, const char* call, F&& f) const {
+    static_assert(
+        !narrowed,
+        "muster: a query with change or LinkedTo terms has no hooks; use a Watch or on_link");
+    return detail::subscribe_to_query(*world_, {kind, nullptr, plan_}, call, std::forward<F>(f));
+  }
+
+  template <class T>
+  [[nodiscard]] detail::EntityRange find_referrers(std::optional<std::size_t> offset,
+                                                   Entity to) const {
+    static_assert(Allowed::template reads<T>,
+                  "muster: referrers needs the component among the query's data terms");
+    return detail::referrers_of(checked<detail::TypeList<const T>>("referrers"),
+                                &detail::component_info<T>, offset, to);
   }
 
   template <class F> static constexpr bool fits() {
@@ -214,17 +312,20 @@ private:
   }
 
   template <class... Ds, class F> void run_flexible(detail::TypeList<Ds...> /*terms*/, F& f) const {
+    const detail::Visit rows = visit(Marks::on_request);
     const detail::FlexibleLoop loop(*world_, *plan_);
     auto unless_skipped = [&](Entity entity, detail::Argument<Ds>... arguments) {
       if (!loop.skips(entity)) {
+        rows.mark(entity);
         Loop::call(f, entity, arguments...);
       }
     };
-    Loop::run_plain(plan_, unless_skipped);
+    Loop::run_plain(rows.plan(), unless_skipped);
   }
 
   /// The world. A system may use a query that is not its own parameter within its entitlements.
-  template <class Used = Data> MUSTER_INLINE detail::WorldCore& checked(const char* call) const {
+  template <class Used = detail::UsedTerms<Terms...>>
+  MUSTER_INLINE detail::WorldCore& checked(const char* call) const {
     if (MUSTER_CHECKS_USES && world_.listed()) {
       detail::check_terms(*world_, call, Used{});
     }
@@ -245,11 +346,25 @@ private:
     if constexpr (!std::is_void_v<T>) {
       request.type = &detail::component_info<T>;
     }
-    detail::Handles::batch<Kind, T>(commands, request);
+    if constexpr (narrowed) {
+      detail::Scope scope(*world_, call);
+      const auto submit = [](const void* sink, const detail::Request& one) {
+        detail::Handles::batch<Kind, T>(*static_cast<const C*>(sink), one);
+      };
+      detail::edit_each(*world_, *detail::Visit(*plan_, narrowing()).plan(), request, submit,
+                        &commands);
+      scope.close();
+    } else {
+      detail::Handles::batch<Kind, T>(commands, request);
+    }
   }
 
   detail::WorldRef world_;
   detail::QueryPlan* plan_ = nullptr;
+  [[no_unique_address]] std::conditional_t<Census::windowed, detail::CountedRef<detail::Window>,
+                                           detail::Absent<0>> window_{};
+  [[no_unique_address]] std::conditional_t<link_count != 0, std::array<Entity, link_count>,
+                                           detail::Absent<1>> targets_{};
 };
 
 } // namespace muster

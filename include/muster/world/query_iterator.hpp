@@ -19,11 +19,15 @@ public:
   using value_type = std::tuple<Entity, Argument<Ds>...>;
   using difference_type = std::ptrdiff_t;
 
-  QueryIterator(const WorldRef& world, QueryPlan* plan) : loop_(world), cursor_(*plan) {
+  QueryIterator(const WorldRef& world, QueryPlan* plan, Narrowing narrowing, Writes writes)
+      : loop_(world), cursor_(loop_.visit(*plan, narrowing, writes)) {
     next_segment();
   }
 
-  value_type operator*() const noexcept { return row_at(std::index_sequence_for<Ds...>{}); }
+  value_type operator*() const noexcept {
+    loop_.rows.mark(cursor_.entities[row_]);
+    return row_at(std::index_sequence_for<Ds...>{});
+  }
 
   QueryIterator& operator++() {
     if (++row_ >= end_ && !next_bit()) {
@@ -40,25 +44,35 @@ private:
     explicit OpenLoop(const WorldRef& source)
         : world(source), depth(&open_scope(*world, "begin")) {}
     OpenLoop(OpenLoop&& other) noexcept
-        : world(other.world), depth(std::exchange(other.depth, nullptr)) {}
+        : world(other.world), depth(std::exchange(other.depth, nullptr)),
+          rows(std::move(other.rows)) {}
     OpenLoop& operator=(OpenLoop&& other) noexcept {
       if (this != &other) {
         abandon();
         world = other.world;
         depth = std::exchange(other.depth, nullptr);
+        rows = std::move(other.rows);
       }
       return *this;
     }
     ~OpenLoop() { abandon(); }
 
+    QueryPlan& visit(QueryPlan& plan, Narrowing narrowing, Writes writes) {
+      rows = Visit(world->directory, plan, narrowing, writes, Visit::Marks::on_request);
+      return *rows.plan();
+    }
     void abandon() noexcept {
-      if (depth != nullptr && !world->disposed) {
+      if (world->disposed) {
+        rows.forget();
+      } else if (depth != nullptr) {
+        rows.close();
         abandon_scope(*world, *std::exchange(depth, nullptr));
       }
     }
 
     WorldRef world;
     std::uint32_t* depth; ///< Null once the loop has ended.
+    Visit rows;
   };
 
   template <std::size_t... Position>
@@ -79,6 +93,7 @@ private:
     if (segment_ == cursor_.segment_count) {
       segment_ = 0;
       if (!cursor_.next()) {
+        loop_.rows.close();
         close_scope(*loop_.world, *std::exchange(loop_.depth, nullptr));
         return;
       }

@@ -3,6 +3,7 @@
 #include <muster/base/entity.hpp>
 #include <muster/query/cursor.hpp>
 #include <muster/query/terms.hpp>
+#include <muster/query/visit.hpp>
 #include <muster/world/edits.hpp>
 #include <muster/world/world_ref.hpp>
 
@@ -19,8 +20,17 @@ class Arena;
 /// Errors: disposed, limit, type_conflict.
 QueryPlan& plan_query(WorldCore& core, const QueryKey& key);
 
-bool query_contains(QueryPlan& plan, Entity entity) noexcept;
-std::vector<Entity> query_entities(WorldCore& core, QueryPlan* plan);
+std::vector<Entity> query_entities(QueryPlan& plan);
+
+void retain(Window& window) noexcept;
+void release(Window& window) noexcept;
+// Errors: disposed; during_iteration, inside a parallel loop.
+Window& open_window(WorldCore& core, const QueryKey& key);
+void advance_window(WorldCore& core, Window* window);
+
+/// Makes a batch edit of a narrowed query, one entity at a time, with `submit(context, request)`.
+void edit_each(WorldCore& core, QueryPlan& rows, Request request,
+               void (*submit)(const void*, const Request&), const void* context);
 
 /// The route of a batch edit that names no Commands. Error: undeclared, for a system's query.
 Route direct_route(const WorldRef& world, const char* call);

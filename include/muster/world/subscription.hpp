@@ -38,7 +38,13 @@ template <class F>
 concept Callable =
     std::is_class_v<std::decay_t<F>> || std::is_function_v<std::remove_pointer_t<std::decay_t<F>>>;
 
-enum class HookKind : std::uint8_t { add, set, remove, enter, exit, dispose };
+enum class HookKind : std::uint8_t { add, set, remove, enter, exit, dispose, link, unlink, clone };
+
+/// The value that the hooks of links and clones get.
+struct HookPair {
+  Entity other;
+  const void* value;
+};
 
 class HookBody : public Boxed {
 public:
@@ -85,6 +91,31 @@ Subscription subscribe_to_component(WorldCore& core, HookKind kind, const char* 
   } else {
     return {};
   }
+}
+
+template <class R, class F>
+Subscription subscribe_to_link(WorldCore& core, HookKind kind, const char* name, F&& f) {
+  constexpr bool with_value = std::is_invocable_v<std::decay_t<F>&, Entity, Entity, const R&>;
+  constexpr bool fits = with_value || std::is_invocable_v<std::decay_t<F>&, Entity, Entity>;
+  static_assert(
+      fits, "muster: a link hook must take (Entity from, Entity to), and may take const R& too");
+  return subscribe(
+      core, {kind, &component_info<Linked<R>>}, name,
+      [hook = std::forward<F>(f)]([[maybe_unused]] Entity from, const void* value) mutable {
+        [[maybe_unused]] const HookPair pair = *static_cast<const HookPair*>(value);
+        if constexpr (with_value) {
+          hook(Entity{from}, Entity{pair.other}, *static_cast<const R*>(pair.value));
+        } else if constexpr (fits) {
+          hook(Entity{from}, Entity{pair.other});
+        }
+      });
+}
+
+template <class T, class F> Subscription subscribe_to_clone(WorldCore& core, F&& f) {
+  return subscribe(core, {HookKind::clone, &component_info<Presence<T>>}, "on_clone",
+                   [hook = std::forward<F>(f)](Entity copy, const void* value) mutable {
+                     hook(Entity{copy}, Entity{static_cast<const HookPair*>(value)->other});
+                   });
 }
 
 template <class F>

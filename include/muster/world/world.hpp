@@ -2,13 +2,17 @@
 
 #include <muster/base/entity.hpp>
 #include <muster/world/core.hpp>
+#include <muster/world/declarations.hpp>
 #include <muster/world/edits.hpp>
 #include <muster/world/entitlements.hpp>
 #include <muster/world/events.hpp>
+#include <muster/world/links.hpp>
 #include <muster/world/options.hpp>
 #include <muster/world/query.hpp>
+#include <muster/world/removed.hpp>
 #include <muster/world/resources.hpp>
 #include <muster/world/subscription.hpp>
+#include <muster/world/watch.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -21,8 +25,9 @@ namespace muster {
 /// Entities, their components, and resources.
 ///
 /// Calls act at once, except that inside a loop or hook the structural ones (spawn, clone, destroy,
-/// add, set, remove, enable) are queued until the outermost loop or call ends. A queued call whose
-/// entity has died by its turn is dropped; at once, it is a `dead_entity` error.
+/// add, set, remove, enable, link, unlink and those on prefabs) are queued until the outermost loop
+/// or call ends. A queued call whose entity has died by its turn is dropped; at once, it is a
+/// `dead_entity` error.
 ///
 /// A reference to a component lasts until the next structural change, flush or compact. With
 /// `stable_rows`, flush and changes to other entities leave it valid. A sparse value never moves.
@@ -53,9 +58,24 @@ public:
   std::vector<Entity> spawn_many(std::size_t count, F&& initialise) {
     return detail::spawn_rows(route("spawn_many"), count, initialise);
   }
-  /// Copies the components and what is disabled. Error: not_copyable.
-  Entity clone(Entity entity) { return detail::clone(route("clone"), entity); }
-  /// No effect on a dead handle.
+  /// Copies the components, what is disabled, and the links from the entity, except single
+  /// symmetric ones. Error: not_copyable.
+  Entity clone(Entity entity) {
+    return detail::copy_entity(route("clone"), detail::Edit::clone, entity);
+  }
+  /// Gives the entity and its descendants the Prefab tag, which keeps them out of queries.
+  void make_prefab(Entity root) { detail::make_prefab(route("make_prefab"), root); }
+  /// Copies an entity and its descendants without that tag, and returns the new root, which has no
+  /// parent. Links, and the handles in declared types, that lead inside the tree lead to the
+  /// copies.
+  Entity instantiate(Entity prefab) {
+    return detail::copy_entity(route("instantiate"), detail::Edit::instantiate, prefab);
+  }
+  /// Counts as `count` calls of instantiate.
+  std::vector<Entity> instantiate_many(std::size_t count, Entity prefab) {
+    return detail::instantiate_many(route("instantiate_many"), prefab, count);
+  }
+  /// No effect on a dead handle. Retained components stay, enabled, until each is removed.
   void destroy(Entity entity) { detail::destroy(route("destroy"), entity); }
   /// The entity stays alive until the next flush. No effect on a dead handle.
   void destroy_later(Entity entity) { detail::destroy_later(route("destroy_later"), entity); }
@@ -74,46 +94,144 @@ public:
   template <detail::StorableArg Arg> MUSTER_INLINE void set(Entity entity, Arg&& value) {
     detail::set(route<std::remove_cvref_t<Arg>>("set"), entity, std::forward<Arg>(value));
   }
-  /// No effect if the entity has no T.
+  /// No effect if the entity has no T. For a link type, it breaks all such links from the entity.
   template <detail::Storable T> MUSTER_INLINE void remove(Entity entity) {
-    detail::remove<T>(route<T>("remove"), entity);
+    detail::remove<detail::Presence<T>>(route<T>("remove"), entity);
   }
 
   /// False for a dead handle.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE bool has(Entity entity) const {
-    return core_->directory.find<T>(entity) != nullptr;
+    return core_->directory.find<detail::Presence<T>>(entity) != nullptr;
   }
   /// Errors: dead_entity, missing_component.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE const T& get(Entity entity) const {
     return detail::checked_value<T>(checked<const T>("get"), entity, "get");
   }
+  /// It counts as a change.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T& get_mut(Entity entity) {
-    return detail::checked_value<T>(checked<T>("get_mut"), entity, "get_mut");
+    return detail::checked_value_mut<T>(checked<T>("get_mut"), entity, "get_mut", true);
+  }
+  /// Like get_mut, but windows and watches do not hear of it.
+  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T& get_unmarked(Entity entity) {
+    return detail::checked_value_mut<T>(checked<T>("get_unmarked"), entity, "get_unmarked", false);
   }
   /// Null if the entity is dead or has no T.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE const T* try_get(Entity entity) const {
     return checked<const T>("try_get").directory.template find<T>(entity);
   }
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T* try_get_mut(Entity entity) {
-    return checked<T>("try_get_mut").directory.template find<T>(entity);
+    return checked<T>("try_get_mut").directory.template find_mut<T>(entity, true);
   }
 
   /// A disabled component satisfies no term that needs it; Without, has and get still see it.
   /// Error: missing_component.
   template <detail::Storable T> void enable(Entity entity, bool on) {
-    detail::enable<T>(route<T>("enable"), entity, on);
+    detail::enable<detail::Presence<T>>(route<T>("enable"), entity, on);
   }
   /// A disabled entity matches no query.
   void enable(Entity entity, bool on) { detail::enable(route("enable"), entity, on); }
   /// False if the entity is dead or has no T. It does not depend on the entity's own switch.
   template <detail::Storable T> [[nodiscard]] bool enabled(Entity entity) const {
-    return core_->directory.is_enabled(detail::component_info<T>, entity);
+    return core_->directory.is_enabled(detail::component_info<detail::Presence<T>>, entity);
   }
   [[nodiscard]] bool enabled(Entity entity) const noexcept;
 
+  /// No effect if the link exists. A single link replaces the one before. Errors: dead_entity,
+  /// cycle.
+  template <detail::DefaultLink R> void link(Entity from, Entity to) {
+    detail::link<R>(route<R>("link"), from, to);
+  }
+  /// The same with a value, which overwrites that of a link that exists.
+  template <detail::LinkType R> void link(Entity from, Entity to, const R& value) {
+    detail::link(route<R>("link"), from, to, value);
+  }
+  template <detail::LinkType R> void link(Entity from, Entity to, R&& value) {
+    detail::link(route<R>("link"), from, to, std::forward<R>(value));
+  }
+  /// No effect if there is no such link.
+  template <detail::LinkType R> void unlink(Entity from, Entity to) {
+    detail::unlink<R>(route<R>("unlink"), from, to);
+  }
+
+  // Ranges of entities are copies, so the world may change while they are walked. For a dead
+  // handle they are empty.
+
+  /// The first target, or null.
+  template <detail::LinkType R> [[nodiscard]] Entity target(Entity from) const {
+    return links<const R>().target(from);
+  }
+  /// In the order of linking.
+  template <detail::LinkType R> [[nodiscard]] detail::EntityRange targets(Entity from) const {
+    return links<const R>().targets(from);
+  }
+  template <detail::LinkType R> [[nodiscard]] detail::EntityRange sources(Entity to) const {
+    return links<const R>().sources(to);
+  }
+  template <detail::LinkType R> [[nodiscard]] bool has(Entity from, Entity to) const {
+    return links<const R>().has(from, to);
+  }
+  /// A link's value, which keeps its address. Errors: dead_entity, missing_component.
+  template <detail::LinkType R> [[nodiscard]] const R& get(Entity from, Entity to) const {
+    detail::check_use<const R>(*core_, "get");
+    return links<const R>().get(from, to);
+  }
+  template <detail::LinkType R> [[nodiscard]] R& get_mut(Entity from, Entity to) {
+    detail::check_use<R>(*core_, "get_mut");
+    return links<R>().get_mut(from, to);
+  }
+  /// By ChildOf, the parent first.
+  [[nodiscard]] detail::EntityRange ancestors(Entity entity) const {
+    return detail::ancestors_of(*core_, entity);
+  }
+  /// Depth first, each before its children, and siblings in the order of linking.
+  [[nodiscard]] detail::EntityRange descendants(Entity entity) const {
+    return detail::descendants_of(*core_, entity);
+  }
+
+  /// Reflects the types' fields, so that their Ref fields are followed.
+  template <detail::Storable... Ts> void declare() { (detail::declare<Ts>(*core_), ...); }
+  /// The entities that have a Ref to `to`, each once and in ascending order: in any declared
+  /// component, in a T, or in one field. Error: undeclared.
+  [[nodiscard]] detail::EntityRange referrers(Entity to) const {
+    return detail::referrers_of(*route("referrers").core, nullptr, {}, to);
+  }
+  template <detail::Storable T> [[nodiscard]] detail::EntityRange referrers(Entity to) const {
+    return detail::referrers_of(checked<const T>("referrers"), &detail::component_info<T>, {}, to);
+  }
+  template <auto Member>
+    requires detail::FieldPointer<Member>
+  [[nodiscard]] detail::EntityRange referrers(Entity to) const {
+    using T = detail::OwnerOf<Member>;
+    return detail::referrers_of(checked<const T>("referrers"), &detail::component_info<T>,
+                                detail::member_offset<Member>, to);
+  }
+
+  // Each rule lasts as long as the world. Error: forbidden, if an entity breaks it already.
+
+  /// From now on, adding one of these removes the others.
+  template <detail::Storable... Ts> void exclusive() {
+    detail::make_exclusive(*core_, detail::component_infos<Ts...>);
+  }
+  /// From now on, a call that would make an entity match the terms is a `forbidden` error that
+  /// gives `name`. Disabled entities and components count too.
+  template <detail::PresenceTerm... Terms> void forbid(std::string_view name) {
+    detail::forbid(*core_, detail::query_key<Terms...>(), name);
+  }
+
   template <detail::Term... Terms> [[nodiscard]] Query<Terms...> query() {
-    detail::check_terms(*core_, "query", detail::DataTerms<Terms...>{});
+    detail::check_terms(*core_, "query", detail::UsedTerms<Terms...>{});
     return detail::Handles::make<Query<Terms...>>(*core_);
+  }
+  template <detail::Term... Terms> [[nodiscard]] Watch<Terms...> watch() {
+    detail::check_terms(*core_, "watch", detail::WatchedTerms<Terms...>{});
+    return detail::Handles::make<Watch<Terms...>>(
+        detail::WorldRef(*core_), detail::open_watch(*core_, detail::query_key<Terms...>()));
+  }
+  /// A reader of the values that are removed from now on.
+  template <detail::Storable T> [[nodiscard]] Removed<T> removed() {
+    return detail::Handles::make<Removed<T>>(
+        detail::WorldRef(*core_),
+        detail::open_removals(checked<const T>("removed"), detail::removal_type<T>));
   }
 
   /// `f(Entity, const T&)` runs once all values of the call that added T are in place.
@@ -130,6 +248,21 @@ public:
   template <detail::Storable T, detail::Callable F> Subscription on_remove(F&& f) {
     return detail::subscribe_to_component<T>(*core_, detail::HookKind::remove, "on_remove",
                                              std::forward<F>(f));
+  }
+
+  /// `f(from, to[, const R&])` runs after a link is made, or before one is broken in any way. For a
+  /// symmetric link it runs in each direction.
+  template <detail::LinkType R, detail::Callable F> Subscription on_link(F&& f) {
+    return detail::subscribe_to_link<R>(*core_, detail::HookKind::link, "on_link",
+                                        std::forward<F>(f));
+  }
+  template <detail::LinkType R, detail::Callable F> Subscription on_unlink(F&& f) {
+    return detail::subscribe_to_link<R>(*core_, detail::HookKind::unlink, "on_unlink",
+                                        std::forward<F>(f));
+  }
+  /// `f(copy, original)` runs after clone or instantiate has copied a T, or links of type T.
+  template <detail::Storable T, std::invocable<Entity, Entity> F> Subscription on_clone(F&& f) {
+    return detail::subscribe_to_clone<T>(*core_, std::forward<F>(f));
   }
 
   /// Inserts or overwrites, at once even in a loop. A resource keeps its address for life.
@@ -198,6 +331,9 @@ private:
   [[nodiscard]] MUSTER_INLINE detail::WorldCore& checked(const char* call) const {
     detail::check_use<T>(*core_, call);
     return *core_;
+  }
+  template <class R> [[nodiscard]] Links<R> links() const noexcept {
+    return detail::Handles::make<Links<R>>(*core_);
   }
   [[nodiscard]] detail::ResourceBody& require_resource(const detail::ResourceKey& key) const;
   [[nodiscard]] bool has_resource(const detail::ResourceKey& key) const;

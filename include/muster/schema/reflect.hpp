@@ -1,0 +1,216 @@
+#pragma once
+
+#include <muster/schema/aggregate.hpp>
+#include <muster/schema/ref.hpp>
+#include <muster/schema/schema.hpp>
+
+#include <array>
+#include <bit>
+#include <limits>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+namespace muster {
+
+namespace detail {
+
+template <class Owner, class Part> struct Described {
+  std::string_view name;
+  Part Owner::* member;
+};
+
+struct Undescribed {};
+
+template <class T> inline constexpr bool is_description = false;
+template <class... Owners, class... Parts>
+inline constexpr bool is_description<const std::tuple<Described<Owners, Parts>...>> = true;
+
+template <class T> constexpr auto member_fields() {
+  if constexpr (requires { requires is_description<decltype(T::fields)>; }) {
+    return T::fields;
+  } else {
+    return Undescribed{};
+  }
+}
+
+} // namespace detail
+
+/// One entry of a hand-written description.
+template <class Owner, class Part>
+  requires std::is_object_v<Part>
+constexpr detail::Described<Owner, Part> field(std::string_view name,
+                                               Part Owner::* member) noexcept {
+  return {name, member};
+}
+
+/// Describes a type that is not a plain aggregate, as a std::tuple of `field(name, &T::member)`.
+/// Give the type a member `static constexpr std::tuple fields{...}`, or specialise this.
+template <class T> inline constexpr auto fields = detail::member_fields<T>();
+
+namespace detail {
+
+template <class T> struct Reflection {
+  static const Schema schema;
+};
+
+template <class T>
+concept HandDescribed = is_description<decltype(fields<T>)>;
+
+template <class T> constexpr std::size_t field_count() {
+  if constexpr (HandDescribed<T>) {
+    return std::tuple_size_v<decltype(fields<T>)>;
+  } else {
+    return count_fields<T>();
+  }
+}
+
+template <class T, std::size_t Index> constexpr auto field_address() {
+  if constexpr (HandDescribed<T>) {
+    return __builtin_addressof(shell<T>.value.*std::get<Index>(fields<T>).member);
+  } else {
+    return std::get<Index>(field_addresses<T>);
+  }
+}
+
+template <class T, std::size_t Index>
+using FieldType = std::remove_cv_t<std::remove_pointer_t<decltype(field_address<T, Index>())>>;
+
+template <class T, std::size_t Index> constexpr std::string_view field_name() {
+  if constexpr (HandDescribed<T>) {
+    return std::get<Index>(fields<T>).name;
+  } else {
+    return {field_letters<T, Index>.data(), field_letters<T, Index>.size()};
+  }
+}
+
+template <class T, std::size_t Index>
+inline constexpr std::size_t field_offset = [] {
+  if constexpr (Index == 0 || HandDescribed<T> || std::is_empty_v<FieldType<T, Index>>) {
+    return offset_in<T>(field_address<T, Index>());
+  } else {
+    // Starting after the field before keeps the search short in a large type.
+    using Before = FieldType<T, Index - 1>;
+    return offset_in<T>(field_address<T, Index>(),
+                        std::is_empty_v<Before>
+                            ? 0
+                            : field_offset<T, Index - 1> +
+                                  (std::is_array_v<Before> ? sizeof(Before) : 0));
+  }
+}();
+
+template <class T>
+inline constexpr auto field_list = []<std::size_t... Index>(std::index_sequence<Index...>) {
+  return std::array<Field, sizeof...(Index)>{Field{
+      field_name<T, Index>(), &Reflection<FieldType<T, Index>>::schema, field_offset<T, Index>}...};
+}(std::make_index_sequence<field_count<T>()>{});
+
+template <class T> struct Container {
+  static constexpr Kind kind = Kind::opaque;
+};
+template <class E, std::size_t Count> struct Container<E[Count]> {
+  static constexpr Kind kind = Kind::array;
+  static constexpr std::size_t count = Count;
+  using Element = E;
+};
+template <class E, std::size_t Count> struct Container<std::array<E, Count>> {
+  static constexpr Kind kind = Kind::array;
+  static constexpr std::size_t count = Count;
+  using Element = E;
+};
+template <std::default_initializable E>
+  requires(!std::same_as<E, bool>)
+struct Container<std::vector<E>> {
+  static constexpr Kind kind = Kind::vector;
+  using Element = E;
+  using Held = std::vector<E>;
+  static constexpr SequenceOps ops{
+      [](const void* held) noexcept { return static_cast<const Held*>(held)->size(); },
+      [](void* held) noexcept -> void* { return static_cast<Held*>(held)->data(); },
+      [](void* held, std::size_t length) { *static_cast<Held*>(held) = Held(length); }};
+};
+template <std::default_initializable E> struct Container<std::optional<E>> {
+  static constexpr Kind kind = Kind::optional;
+  using Element = E;
+  using Held = std::optional<E>;
+  static constexpr SequenceOps ops{[](const void* held) noexcept -> std::size_t {
+                                     return static_cast<const Held*>(held)->has_value();
+                                   },
+                                   [](void* held) noexcept -> void* {
+                                     Held& optional = *static_cast<Held*>(held);
+                                     return optional.has_value() ? std::addressof(*optional)
+                                                                 : nullptr;
+                                   },
+                                   [](void* held, std::size_t length) {
+                                     static_cast<Held*>(held)->reset();
+                                     if (length != 0) {
+                                       static_cast<Held*>(held)->emplace();
+                                     }
+                                   }};
+};
+
+template <class T> constexpr Kind kind_of() {
+  if constexpr (std::is_enum_v<T>) {
+    return kind_of<std::underlying_type_t<T>>();
+  } else if constexpr (std::same_as<T, bool>) {
+    return Kind::boolean;
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
+    // Whether char has a sign depends on the platform, and a schema must not.
+    const Kind first = std::is_signed_v<T> && !std::same_as<T, char> ? Kind::int8 : Kind::uint8;
+    return static_cast<Kind>(static_cast<int>(first) + std::countr_zero(sizeof(T)));
+  } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
+    return sizeof(T) == 4 ? Kind::float32 : Kind::float64;
+  } else if constexpr (std::same_as<T, Entity> || std::same_as<T, Ref>) {
+    return std::same_as<T, Ref> ? Kind::ref : Kind::entity;
+  } else if constexpr (std::same_as<T, std::string>) {
+    return Kind::string;
+  } else if constexpr (Container<T>::kind != Kind::opaque) {
+    return Container<T>::kind;
+  } else {
+    return HandDescribed<T> || field_count<T>() != uncountable ? Kind::structure : Kind::opaque;
+  }
+}
+
+template <class T> constexpr Schema make_schema() {
+  constexpr Kind kind = kind_of<T>();
+  Schema schema{kind, spelling<T>(), sizeof(T), alignof(T)};
+  if constexpr (kind == Kind::structure) {
+    schema.fields = field_list<T>;
+  } else if constexpr (kind == Kind::array || kind == Kind::vector || kind == Kind::optional) {
+    schema.element = &Reflection<std::remove_cv_t<typename Container<T>::Element>>::schema;
+    if constexpr (kind == Kind::array) {
+      schema.count = Container<T>::count;
+    } else {
+      schema.sequence = &Container<T>::ops;
+    }
+  }
+  return schema;
+}
+
+// Defined apart, so that a type can hold a vector of itself.
+template <class T> constinit const Schema Reflection<T>::schema = make_schema<T>();
+
+template <class Pointer> struct MemberOf;
+template <class T, class Part> struct MemberOf<Part T::*> {
+  using Owner = T;
+  using Type = Part;
+};
+
+template <auto Member> using OwnerOf = typename MemberOf<decltype(Member)>::Owner;
+
+template <auto Member, class T = OwnerOf<Member>>
+inline constexpr std::size_t member_offset =
+    offset_in<T>(__builtin_addressof(shell<T>.value.*Member));
+
+} // namespace detail
+
+/// A type that is neither a plain aggregate nor described has Kind::opaque.
+template <class T>
+  requires std::is_object_v<T>
+[[nodiscard]] constexpr const Schema& schema_of() noexcept {
+  return detail::Reflection<std::remove_cv_t<T>>::schema;
+}
+
+} // namespace muster

@@ -1,0 +1,104 @@
+#include "query/plans.hpp"
+#include "query/window.hpp"
+
+// A snapshot is a plan that lists its rows one by one, for a query that is narrowed.
+
+namespace muster::detail {
+
+namespace {
+
+void sort_in_loop_order(Vector<const Chunk*>& chunks) {
+  std::ranges::sort(chunks, {}, [](const Chunk* chunk) {
+    return (std::uint64_t{chunk->archetype->serial} << 32) | chunk->position;
+  });
+  chunks.erase(std::unique(chunks.begin(), chunks.end()), chunks.end());
+}
+
+} // namespace
+
+void QueryPlan::list_sources(const Graph& graph, Entity target) {
+  if (!store_->entities().locate(target).alive()) {
+    return;
+  }
+  graph.for_each(target, Graph::to, [&](const Graph::Edge& edge) {
+    sources_.push_back(
+        static_cast<std::uint32_t>(store_->entities().locate(edge.ends[Graph::from]).bits));
+  });
+  std::ranges::sort(sources_);
+  for (const std::uint32_t source : sources_) {
+    const Chunk* chunk = &store_->chunk(Location{source}.chunk());
+    if (candidates_.empty() || candidates_.back() != chunk) {
+      candidates_.push_back(chunk);
+    }
+  }
+}
+
+void QueryPlan::select_sources(const Chunk& chunk, Narrowing narrowing,
+                               Selection& rows) const noexcept {
+  rows.summary = 0;
+  auto source = std::ranges::lower_bound(sources_, chunk.id << row_bits);
+  for (; source != sources_.end() && Location{*source}.chunk() == chunk.id; ++source) {
+    const std::uint32_t row = Location{*source}.row();
+    if (query_contains(*this, narrowing, chunk.entities[row])) {
+      const bool first = (rows.summary & bit_of(row / word_bits)) == 0;
+      rows.words[row / word_bits] = (first ? 0 : rows.words[row / word_bits]) | bit_of(row);
+      rows.summary |= bit_of(row / word_bits);
+    }
+  }
+}
+
+void QueryPlan::select_passing(const Chunk& chunk, const Window& window,
+                               Selection& rows) const noexcept {
+  match->select(chunk, rows, window.candidate_words(chunk));
+  Word filled = 0;
+  for_each_word(rows.summary, [&](std::size_t word) {
+    rows.words[word] = window.passing(chunk, static_cast<std::uint32_t>(word), rows.words[word]);
+    filled |= Word{rows.words[word] != 0} << word;
+  });
+  rows.summary = filled;
+}
+
+void QueryPlan::take_snapshot(QueryPlan& source, Narrowing narrowing) {
+  match = source.match;
+  data = source.data;
+  links = source.links;
+  origin = &source;
+  chunks_.clear();
+  columns_.clear();
+  picked_.clear();
+  sources_.clear();
+  candidates_.clear();
+  if (!links.empty()) {
+    list_sources(*links.front()->links, narrowing.targets[0]);
+  } else if (!narrowing.window->list_candidates(*store_, candidates_)) {
+    source.refresh();
+    candidates_ = source.chunks_;
+  }
+  sort_in_loop_order(candidates_);
+  Selection rows;
+  for (const Chunk* chunk : candidates_) {
+    if (!match->allows(*chunk->archetype)) {
+      continue;
+    }
+    if (links.empty()) {
+      select_passing(*chunk, *narrowing.window, rows);
+    } else {
+      select_sources(*chunk, narrowing, rows);
+    }
+    if (rows.summary != 0) {
+      append(*chunk);
+      picked_.push_back(rows);
+    }
+  }
+  layout_version_ = store_->layout_version();
+}
+
+QueryPlan& Plans::borrow_snapshot(QueryPlan& source, Narrowing narrowing) {
+  QueryPlan& snapshot = snapshots_.borrow([](const QueryPlan& /*any*/) { return true; }, *this);
+  OnExit undo([&] { snapshots_.give_back(snapshot); });
+  snapshot.take_snapshot(source, narrowing);
+  undo.dismiss();
+  return snapshot;
+}
+
+} // namespace muster::detail

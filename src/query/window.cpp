@@ -1,0 +1,87 @@
+#include "query/window.hpp"
+
+#include "base/unwind.hpp"
+
+namespace muster::detail {
+
+Window::Window(std::pmr::memory_resource& memory, Store& store, const QueryKey& key, Mode mode)
+    : tests_(&memory), mode_(mode) {
+  for (const TermKey& term : key.terms) {
+    const bool is_data = term.role == Role::data || term.role == Role::optional;
+    if (is_change_role(term.role) || (is_data && mode == Mode::watch)) {
+      const bool of_adding = term.role == Role::added || term.role == Role::not_added;
+      tests_.push_back({&store.component(*term.type),
+                        of_adding ? &Stamps::added : &Stamps::changed,
+                        term.role == Role::not_added || term.role == Role::not_changed,
+                        {}});
+    }
+  }
+  OnExit undo([this] { unhook(); });
+  for (Test& test : tests_) {
+    store.track(*test.component, test.bookmark);
+  }
+  undo.dismiss();
+}
+
+void Window::unhook() noexcept {
+  for (Test& test : tests_) {
+    if (test.bookmark.tracker != nullptr) {
+      test.bookmark.tracker->remove(test.bookmark);
+    }
+  }
+}
+
+void Window::advance() noexcept {
+  for (Test& test : tests_) {
+    test.bookmark.tracker->advance(test.bookmark);
+  }
+}
+
+bool Window::list_candidates(const Store& store, Vector<const Chunk*>& chunks) const {
+  for (const Test& test : tests_) {
+    if (!test.negated) {
+      test.bookmark.tracker->for_each_touched(test.bookmark.since, [&](const Stamps& stamps) {
+        chunks.push_back(&store.chunk(stamps.column->chunk));
+      });
+      if (mode_ == Mode::query) {
+        return true;
+      }
+    }
+  }
+  return mode_ == Mode::watch;
+}
+
+Word Window::candidate_words(const Chunk& chunk) const noexcept {
+  Word words = mode_ == Mode::query ? full_word : 0;
+  for (const Test& test : tests_) {
+    const Column* column = test.component->columns.find(chunk.id);
+    if (column != nullptr && !test.negated && test.bookmark.since != 0) {
+      const Stamps::Guard guard(*column->stamps);
+      const Word newer = (column->stamps->*test.layer).words_after(test.bookmark.since);
+      words = mode_ == Mode::query ? words & newer : words | newer;
+    }
+  }
+  return words;
+}
+
+Word Window::passing(const Chunk& chunk, std::uint32_t word, Word rows) const noexcept {
+  Word any = 0;
+  for (const Test& test : tests_) {
+    const Column* column = test.component->columns.find(chunk.id);
+    if (column == nullptr) {
+      continue;
+    }
+    Word newer = column->in_table() ? rows : rows & column->present.words[word];
+    if (test.bookmark.since != 0) {
+      const Stamps::Guard guard(*column->stamps);
+      newer = (column->stamps->*test.layer).after(word, newer, test.bookmark.since);
+    }
+    any |= newer;
+    if (mode_ == Mode::query) {
+      rows = test.negated ? rows & ~newer : newer;
+    }
+  }
+  return mode_ == Mode::query ? rows : any;
+}
+
+} // namespace muster::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "storage/store.hpp"
+
+#include <muster/query/cursor.hpp>
+#include <muster/query/terms.hpp>
+
+#include <atomic>
+
+namespace muster::detail {
+
+/// The change terms of one query or watch, and how far it has seen each.
+class Window {
+public:
+  /// For a query, a row must pass every term. For a watch, any data term must have changed.
+  enum class Mode : std::uint8_t { query, watch };
+
+  Window(std::pmr::memory_resource& memory, Store& store, const QueryKey& key, Mode mode);
+  Window(const Window&) = delete;
+  Window& operator=(const Window&) = delete;
+  ~Window() { unhook(); }
+
+  void advance() noexcept;
+
+  /// Adds the chunks that can have a row to pass, or returns false if any chunk can.
+  bool list_candidates(const Store& store, Vector<const Chunk*>& chunks) const;
+  /// At least the words of the chunk that have a row to pass.
+  [[nodiscard]] Word candidate_words(const Chunk& chunk) const noexcept;
+  /// Those of `rows`, which match the query's other terms, that pass.
+  [[nodiscard]] Word passing(const Chunk& chunk, std::uint32_t word, Word rows) const noexcept;
+  [[nodiscard]] bool admits(Row row) const noexcept {
+    return passing(*row.chunk, row.index / word_bits, bit_of(row.index)) != 0;
+  }
+
+  std::atomic<std::size_t> handles{0};
+
+private:
+  struct Test {
+    Component* component;
+    StampLayer Stamps::* layer;
+    bool negated;
+    Bookmark bookmark;
+  };
+
+  void unhook() noexcept;
+
+  Vector<Test> tests_;
+  Mode mode_;
+};
+
+} // namespace muster::detail

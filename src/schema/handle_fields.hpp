@@ -1,0 +1,45 @@
+#pragma once
+
+#include <muster/schema/ref.hpp>
+#include <muster/schema/schema.hpp>
+
+#include <cstddef>
+
+// Finds the Entity and Ref fields of a value, however deep they lie.
+
+namespace muster::detail {
+
+/// Whether a value of the schema can have a part of that kind.
+bool may_hold(const Schema& schema, Kind kind) noexcept;
+
+/// Calls `visit(Handle&)`, where Handle is Entity or Ref.
+template <class Handle, class Visit>
+void for_each_handle(const Schema& schema, void* value, Visit&& visit) {
+  auto* bytes = static_cast<std::byte*>(value);
+  if (schema.kind == (std::is_same_v<Handle, Ref> ? Kind::ref : Kind::entity)) {
+    visit(*static_cast<Handle*>(value));
+  } else if (schema.kind == Kind::structure) {
+    for (const Field& field : schema.fields) {
+      if (field.schema->kind >= Kind::entity) {
+        for_each_handle<Handle>(*field.schema, bytes + field.offset, visit);
+      }
+    }
+  } else if (schema.element != nullptr && schema.element->kind >= Kind::entity) {
+    std::size_t count = schema.count;
+    if (schema.sequence != nullptr) {
+      count = schema.sequence->length(value);
+      bytes = static_cast<std::byte*>(schema.sequence->elements(value));
+    }
+    for (std::size_t at = 0; at < count; ++at) {
+      for_each_handle<Handle>(*schema.element, bytes + (at * schema.element->size), visit);
+    }
+  }
+}
+
+/// Replaces each handle with what `map(Entity)` returns for it. A Ref that was nulled stays so.
+template <class Map> void remap_handles(const Schema& schema, void* value, const Map& map) {
+  for_each_handle<Entity>(schema, value, [&](Entity& entity) { entity = map(entity); });
+  for_each_handle<Ref>(schema, value, [&](Ref& ref) { ref = ref ? Ref(map(ref)) : ref; });
+}
+
+} // namespace muster::detail

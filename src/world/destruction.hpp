@@ -1,0 +1,28 @@
+#pragma once
+
+#include "world/state.hpp"
+
+// Each function needs an open scope.
+
+namespace muster::detail {
+
+enum class Retained : std::uint8_t { stay, go };
+
+/// Whether destroying the row's entity concerns nothing but storage.
+bool goes_unnoticed(const WorldState& state, const Chunk& chunk) noexcept;
+
+/// Destroys a live entity, after those that its links take along. With Retained::go it also takes a
+/// remnant. If it fails, what it has not reached is as before.
+void destroy_entity(WorldState& state, Entity entity, Retained retained);
+
+/// Takes back an entity that a failed call has made, and the hooks that were due.
+void unmake(WorldState& state, Entity entity) noexcept;
+
+/// Removes a component that a live entity or a remnant has, without asking the rules.
+void remove_component(WorldState& state, Entity entity, Component& component);
+
+/// The steps of that: all that can fail, along with the on_remove hooks, and then the edit itself.
+void prepare_removal(WorldState& state, Entity entity, Component& component);
+void erase_prepared(WorldState& state, Entity entity, Component& component);
+
+} // namespace muster::detail

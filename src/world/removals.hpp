@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/unwind.hpp"
+#include "storage/store.hpp"
+#include "world/event_store.hpp"
+
+#include <muster/world/removed.hpp>
+
+namespace muster::detail {
+
+/// Passes removed values to the logs that Removed readers read.
+class Removals {
+public:
+  explicit Removals(std::pmr::memory_resource& memory) : outlets_(&memory) {}
+
+  EventCursor& open(Store& store, EventLogs& logs, const RemovalType& type);
+
+  /// Makes room, so that only a move that throws can make send() fail.
+  void reserve(const Component& component) const;
+  void send(const Component& component, Entity entity, void* value,
+            FirstError& error) const noexcept;
+
+  /// Stops observing the components that have no reader left.
+  void sweep() noexcept;
+
+private:
+  struct Outlet {
+    Component* component = nullptr;
+    EventLog* log = nullptr;
+    const RemovalType* type = nullptr;
+  };
+
+  [[nodiscard]] Outlet outlet_of(const Component& component) const noexcept {
+    return component.id < outlets_.size() ? outlets_[component.id] : Outlet{};
+  }
+
+  Vector<Outlet> outlets_; ///< By component id.
+};
+
+} // namespace muster::detail

@@ -1,0 +1,113 @@
+#include "support.hpp"
+
+#include <any>
+#include <mutex>
+
+namespace test {
+namespace {
+
+std::string outline(const Schema& schema) {
+  std::string text = std::to_string(static_cast<int>(schema.kind));
+  if (schema.kind == Kind::structure) {
+    text = "{";
+    for (const Field& field : schema.fields) {
+      text += std::string(field.name) + '@' + std::to_string(field.offset) + ' ';
+    }
+    text += '}';
+  }
+  return text;
+}
+
+enum class Mood : std::int16_t { calm };
+struct Everything {
+  bool flag;
+  Mood mood;
+  float samples[3];
+  std::string label;
+  Position place;
+  std::vector<Everything> more;
+  std::optional<Ref> friend_;
+  std::array<std::uint64_t, 2> pair;
+  std::any anything;
+  const Entity owner{};
+};
+
+TEST(Reflection, FindsTheNameKindAndOffsetOfEachField) {
+  const Everything sample{};
+  const auto offset = [&](const auto& part) {
+    return static_cast<std::size_t>(reinterpret_cast<const char*>(&part) -
+                                    reinterpret_cast<const char*>(&sample));
+  };
+  std::vector<std::tuple<std::string_view, Kind, std::size_t>> found;
+  for (const Field& field : schema_of<Everything>().fields) {
+    found.emplace_back(field.name, field.schema->kind, field.offset);
+  }
+  EXPECT_EQ(found, (decltype(found){{"flag", Kind::boolean, 0},
+                                    {"mood", Kind::int16, 2},
+                                    {"samples", Kind::array, 4},
+                                    {"label", Kind::string, offset(sample.label)},
+                                    {"place", Kind::structure, offset(sample.place)},
+                                    {"more", Kind::vector, offset(sample.more)},
+                                    {"friend_", Kind::optional, offset(sample.friend_)},
+                                    {"pair", Kind::array, offset(sample.pair)},
+                                    {"anything", Kind::opaque, offset(sample.anything)},
+                                    {"owner", Kind::entity, offset(sample.owner)}}));
+  EXPECT_EQ(schema_of<Everything>().fields[2].schema->count, 3U);
+  EXPECT_EQ(schema_of<Everything>().fields[5].schema->element, &schema_of<Everything>());
+}
+
+struct AllInBase : Position {};
+struct OnEmptyBase : Frozen {
+  int count;
+};
+struct HugeGrid {
+  std::array<std::uint8_t, 1 << 20> cells;
+  int after;
+};
+
+TEST(Reflection, SeesThroughABaseAndPastALargeField) {
+  EXPECT_EQ(outline(schema_of<AllInBase>()), "{x@0 y@4 }");
+  EXPECT_EQ(outline(schema_of<OnEmptyBase>()), "{count@0 }");
+  EXPECT_EQ(outline(schema_of<Frozen>()), "{}");
+  EXPECT_EQ(outline(schema_of<HugeGrid>()), "{cells@0 after@1048576 }");
+}
+
+struct OnlyExplicit {
+  explicit OnlyExplicit(int /*value*/) {}
+  int value = 0;
+};
+struct ExplicitFirst {
+  OnlyExplicit first{1};
+  int second;
+};
+struct ExplicitLast {
+  int first;
+  OnlyExplicit second{1};
+};
+struct InBoth : Position {
+  int more;
+};
+
+TEST(Reflection, ATypeThatCannotBeCountedIsOpaqueAndNeverEmpty) {
+  EXPECT_EQ(schema_of<OnlyExplicit>().kind, Kind::opaque);
+  EXPECT_EQ(schema_of<ExplicitFirst>().kind, Kind::opaque);
+  EXPECT_EQ(schema_of<ExplicitLast>().kind, Kind::opaque);
+  EXPECT_EQ(schema_of<InBoth>().kind, Kind::opaque);
+  EXPECT_EQ(schema_of<int*>().kind, Kind::opaque);
+}
+
+class Purse {
+  int coins_ = 0;
+  Ref owner_;
+
+public:
+  static constexpr std::tuple fields{field("owner", &Purse::owner_),
+                                     field("coins", &Purse::coins_)};
+};
+
+TEST(Reflection, AClassDescribesItself) {
+  EXPECT_EQ(outline(schema_of<Purse>()), "{owner@8 coins@0 }");
+}
+
+} // namespace
+} // namespace test
