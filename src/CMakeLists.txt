@@ -25,6 +25,7 @@ if(BUILD_SHARED_LIBS)
   set_target_properties(muster PROPERTIES CXX_VISIBILITY_PRESET default)
 endif()
 
-# At -O2, g++ would leave the loops over mask words scalar, and inline nothing that is exported.
+# At -O2, g++ would leave the loops over mask words scalar, inline nothing that is exported, and
+# stop inlining half-way through a unit of this size.
 target_compile_options(muster PRIVATE
-  "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fno-semantic-interposition>")
+  "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fno-semantic-interposition;--param=inline-unit-growth=200>")

@@ -13,7 +13,7 @@
 namespace muster::detail {
 
 /// memcpy, without the call for the small sizes that most components have.
-inline void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) noexcept {
+MUSTER_INLINE void copy_bytes(std::byte* to, const std::byte* from, std::size_t size) noexcept {
   const auto both_ends = [&]<std::size_t Piece>() {
     std::memcpy(to, from, Piece);
     std::memcpy(to + size - Piece, from + size - Piece, Piece);

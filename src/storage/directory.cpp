@@ -19,8 +19,12 @@ void* Directory::find(const ComponentInfo& type, Entity entity) const {
 }
 
 void note_write(const Column& column, std::size_t row, bool marked) noexcept {
-  column.stamps->mark(marked ? Touch::changed : Touch::unmarked,
-                      static_cast<std::uint32_t>(row / word_bits), bit_of(row));
+  const auto index = static_cast<std::uint32_t>(row);
+  if (marked) {
+    column.stamps->mark_changed(index);
+  } else {
+    column.stamps->mark(Touch::unmarked, index / word_bits, bit_of(index));
+  }
 }
 
 void* Directory::find_mut(const ComponentInfo& type, Entity entity, bool marked) const {

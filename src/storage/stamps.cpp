@@ -189,7 +189,15 @@ void Tracker::remove(Bookmark& bookmark) noexcept {
   bookmark = {};
 }
 
+void Tracker::find_horizon() noexcept {
+  horizon_ = now() - 1;
+  for (const Bookmark* other = bookmarks_; other != nullptr; other = other->next) {
+    horizon_ = other->since != 0 ? std::min(horizon_, other->since) : horizon_;
+  }
+}
+
 void Tracker::renumber() noexcept {
+  horizon_ = 0;
   const auto rank = [this](Stamp stamp) {
     Stamp count = 1;
     for (const Bookmark* other = bookmarks_; other != nullptr; other = other->next) {

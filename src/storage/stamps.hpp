@@ -83,6 +83,8 @@ public:
   /// The same for `rows[word]` of each word that `summary` names.
   void mark(Touch touch, Word summary, const Word* rows) noexcept;
   void mark_all(Touch touch) noexcept;
+  /// Without a branch that depends on the word, so that the cache misses of several writes overlap.
+  MUSTER_INLINE void mark_changed(std::uint32_t row) noexcept;
   void copy_row(std::uint32_t row, const Stamps& source, std::uint32_t source_row) noexcept;
 
   /// At least the words, and then the rows, that were written in any way after `since`.
@@ -163,6 +165,8 @@ public:
     return newest_ != nullptr && (since == 0 || newest_->touched_ > since);
   }
 
+  /// Notes up to which stamp every reader has seen.
+  void find_horizon() noexcept;
   /// Starts the clock again from the number of bookmarks. Each stamp stays before and after the
   /// same bookmarks, so nothing is lost.
   void renumber() noexcept;
@@ -177,10 +181,27 @@ private:
   void unlink(Stamps& stamps) noexcept;
 
   std::atomic<Stamp> clock_{1};
+  Stamp horizon_ = 0; ///< No bookmark that has advanced is before it.
   const bool& shared_;
   Stamps* newest_ = nullptr;
   Bookmark* bookmarks_ = nullptr;
   SpinLock listing_;
 };
+
+MUSTER_INLINE void Stamps::mark_changed(std::uint32_t row) noexcept {
+  const std::uint32_t word = row / word_bits;
+  const Stamp now = tracker_->now();
+  Recent& recent = changed.by_word[word];
+  const Stamp horizon = tracker_->horizon_;
+  // Rows whose stamp every reader has seen need no entry of their own.
+  if (tracker_->shared_ || touched_ != now || changed.words.latest != now ||
+      recent.latest - horizon - 1 < now - horizon - 1) [[unlikely]] {
+    mark(Touch::changed, word, bit_of(row));
+    return;
+  }
+  recent.members = (recent.members & (Word{0} - Word{recent.latest == now})) | bit_of(row);
+  recent.latest = now;
+  changed.words.members |= bit_of(word);
+}
 
 } // namespace muster::detail

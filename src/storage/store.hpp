@@ -61,7 +61,9 @@ public:
     ++component.observers;
     observed_ = true;
   }
-  /// Whether any component has ever had an observer.
+  /// For an observer of entities, whatever their components.
+  void observe_entities() noexcept { observed_ = true; }
+  /// Whether anything has ever had an observer.
   [[nodiscard]] bool observed() const noexcept { return observed_; }
   /// Starts stamping the component's writes, if need be, and adds the bookmark to its tracker.
   void track(Component& component, Bookmark& bookmark);

@@ -139,10 +139,7 @@ private:
 
 } // namespace
 
-bool goes_unnoticed(const WorldState& state, const Chunk& chunk) noexcept {
-  if (!state.store.observed()) {
-    return state.hooks.empty() && state.watches.empty();
-  }
+bool has_no_observer(const WorldState& state, const Chunk& chunk) noexcept {
   const auto unobserved = [](const Column& column) { return column.component->observers == 0; };
   return !state.hooks.watch_queries() && !state.watches.watch_everything() && state.refs.empty() &&
          state.store.link_types().empty() && std::ranges::all_of(chunk.table, unobserved) &&

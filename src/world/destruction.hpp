@@ -8,8 +8,11 @@ namespace muster::detail {
 
 enum class Retained : std::uint8_t { stay, go };
 
-/// Whether destroying the row's entity concerns nothing but storage.
-bool goes_unnoticed(const WorldState& state, const Chunk& chunk) noexcept;
+bool has_no_observer(const WorldState& state, const Chunk& chunk) noexcept;
+/// Whether destroying an entity of the chunk concerns nothing but storage.
+MUSTER_INLINE bool goes_unnoticed(const WorldState& state, const Chunk& chunk) noexcept {
+  return !state.store.observed() || has_no_observer(state, chunk);
+}
 
 /// Destroys a live entity, after those that its links take along. With Retained::go it also takes a
 /// remnant. If it fails, what it has not reached is as before.

@@ -68,10 +68,10 @@ MUSTER_INLINE Entity submit_new(WorldState& state, CommandQueue* queue, Command 
 }
 
 bool is_observed(const WorldState& state, const Bundle& bundle) noexcept {
-  return state.hooks.watch_queries() || state.watches.watch_everything() || !state.rules.empty() ||
-         (state.store.observed() && std::ranges::any_of(bundle.parts, [](const Bundle::Part& part) {
-            return part.component->observers != 0;
-          }));
+  const auto observed = [](const Bundle::Part& part) { return part.component->observers != 0; };
+  return state.store.observed() &&
+         (state.hooks.watch_queries() || state.watches.watch_everything() || !state.rules.empty() ||
+          std::ranges::any_of(bundle.parts, observed));
 }
 
 const Bundle& allowed_bundle(WorldState& state, const BundleKey& key) {

@@ -32,6 +32,7 @@ Subscription Hooks::subscribe(HookKind kind, Component* component, const Match* 
   });
   if (match != nullptr) {
     on_queries_.push_back(hook.get());
+    store_.observe_entities();
   }
   hooks_.push_back(std::move(hook));
   return {core_, next_id_++};

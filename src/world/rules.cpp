@@ -62,6 +62,7 @@ void Rules::forbid(const Filter& filter, std::string_view name) {
     }
   });
   bans_.push_back({&filter, std::pmr::string(name, bans_.get_allocator())});
+  store_.observe_entities();
   filter.for_each_component([&](Component& component) { store_.observe(component); });
   empty_ = false;
 }

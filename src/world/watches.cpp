@@ -123,6 +123,7 @@ WatchState& Watches::open_watch(QueryPlan& plan, const QueryKey& key) {
     by_component_.add(component, watch.get());
     store_.observe(component);
   });
+  store_.observe_entities();
   blankets_ += is_blanket(*watch) ? 1U : 0U;
   return *watches_.emplace_back(std::move(watch));
 }
@@ -170,6 +171,7 @@ void Watches::sweep() noexcept {
   });
   for (Component* component : store_.tracked()) {
     component->tracked = component->tracker->has_bookmarks();
+    component->tracker->find_horizon();
   }
   wind_clocks();
 }

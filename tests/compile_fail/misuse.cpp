@@ -77,5 +77,17 @@ void misuse(World& world, Pipeline& pipeline, Entity entity) {
   pipeline.add("prepare", System{});
 #elif defined(ConditionWithoutAnswer)   // a run condition must return
   pipeline.add("condition", [] {}, {.run_if = [] {}});
+#elif defined(LinkAsComponent)          // a link type is no component
+  world.set(entity, ChildOf{});
+#elif defined(LinkHookOfOneEntity)      // a link hook must take
+  world.on_link<ChildOf>([](Entity) {});
+#elif defined(ParentOutsideQuery)       // a parent's component must be
+  query.each_parents_first<Velocity>([](const Position&, const Velocity*) {});
+#elif defined(HookOnWindow)             // a query with change or LinkedTo terms
+  world.query<Changed<Position>>().on_enter([](Entity) {});
+#elif defined(WatchOfAdded)             // a Watch cannot take
+  (void)world.watch<Added<Position>>();
+#elif defined(DeclareOpaque)            // this type is not a plain aggregate
+  world.declare<std::unique_ptr<int>>();
 #endif
 }

@@ -102,6 +102,44 @@ template <class T> bool systems_work() {
          query.par_reduce(std::size_t{0}, [](const T&) { return 1U; }) == query.count();
 }
 
+struct Tie {
+  static constexpr LinkTraits link{.many = true};
+  int strength = 0;
+};
+struct Aim {
+  Ref at;
+};
+
+template <class T> bool reactions_work() {
+  World world;
+  world.declare<T, Aim, Tie>();
+  world.exclusive<Tag, int>();
+  world.forbid<With<Aim>, Without<T>>("an aim needs an item");
+  const auto ignore = [](Entity, Entity) {};
+  world.on_link<Tie>(ignore);
+  world.on_unlink<Tie>(ignore);
+  world.on_clone<T>(ignore);
+  const auto watch = world.watch<const T, Optional<Aim>>();
+  const auto removed = world.removed<T>();
+  const auto fresh = world.query<Unmarked<T>, Added<T>, Not<Changed<Aim>>>();
+  const Entity prefab = world.spawn(T{});
+  world.link<ChildOf>(world.spawn(T{}, Aim{prefab}), prefab);
+  world.make_prefab(prefab);
+  const Entity root = world.instantiate_many(2, prefab).front();
+  const Entity child = world.descendants(root).front();
+  world.link(root, child, Tie{1});
+  fresh.advance();
+  std::size_t parents = 0;
+  world.query<T, LinkedTo<ChildOf>>().to(root).template each_parents_first<T>(
+      [&](T&, const T* parent) { parents += parent == &world.get_unmarked<T>(root) ? 1U : 0U; });
+  const bool linked = world.get<Tie>(root, child).strength == 1 &&
+                      world.target<Tie>(root) == child &&
+                      world.referrers<&Aim::at>(root).size() == world.ancestors(child).size();
+  world.unlink<Tie>(root, child);
+  world.destroy(root);
+  return linked && parents == 1 && watch.read().entered.size() == removed.read().size();
+}
+
 template <class T> bool works() {
   World world{{.capacity = 16, .threads = 1, .stable_rows = false}};
   int calls = 0;
@@ -130,7 +168,8 @@ template <class T> bool works() {
   });
   pipeline.run(1);
   const Result<int> result = calls;
-  return agree && reads && *result > 0 && world.has_resource<T>() && systems_work<T>();
+  return agree && reads && *result > 0 && world.has_resource<T>() && systems_work<T>() &&
+         reactions_work<T>();
 }
 
 } // namespace

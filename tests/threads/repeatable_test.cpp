@@ -69,6 +69,25 @@ void sow(Tasks tasks, Query<Pooled> rows, Time time) {
   tasks.start(ripen(rows, static_cast<int>(time.tick % 3)));
 }
 
+void adopt(Query<const Packed, Changed<Packed>> rows, Query<Other> others,
+           ParallelCommands commands) {
+  rows.par_each(
+      [&](Entity entity, const Packed& number) {
+        if (number.value % 16 == 0 && others.contains(entity)) {
+          ++others.get_mut<Other>(entity).value;
+          commands.link<ChildOf>(commands.spawn(Masked{number.value}), entity);
+        }
+      },
+      fine);
+}
+
+void follow(Watch<const Other> watch, Removed<Masked> removed, Writer<int> events) {
+  for (const Entity entity : watch.read().changed) {
+    events.emit(static_cast<int>(entity.index()));
+  }
+  events.emit(static_cast<int>(removed.read().size()));
+}
+
 void stumble(Query<Other> /*rows*/, Time time) {
   if (time.tick == 2) {
     throw std::logic_error("the user's");
@@ -87,7 +106,7 @@ void add_chosen(Pipeline& pipeline, const std::string& name, const Choice& choic
   };
   offer(blend<Packed, Other>, blend<Other, Masked>, blend<Masked, Pooled>, blend<Pooled, Packed>,
         churn<Packed, Masked>, churn<Masked, Other>, churn<Other, Pooled>, announce<Packed>,
-        announce<Pooled>, listen, total, barrier, sow, stumble);
+        announce<Pooled>, listen, total, barrier, sow, stumble, adopt, follow);
 }
 
 std::vector<std::uint64_t> outcome(const std::vector<Choice>& choices,
@@ -130,7 +149,7 @@ TEST(ThreadsModel, RandomPipelinesGiveOneWorld) {
   EXPECT_TRUE(check_property([] {
     std::vector<Choice> choices;
     for (int count = 2 + *below(12); count > 0; --count) {
-      choices.push_back({*below(14),
+      choices.push_back({*below(16),
                          {.stage = std::to_string(*below(4) / 3),
                           .order = *below(2),
                           .every = 1 + static_cast<unsigned>(*below(4) / 3)}});
