@@ -38,6 +38,7 @@ Contenders contenders() {
   add_arrays(list);
   add_muster(list);
   add_systems(list);
+  add_schemas(list);
   add_reacting(list);
   list.add<Compile>("compile", "Muster", "muster", BENCH_SOURCES "/include");
 #ifdef BENCH_ENTT

@@ -18,6 +18,7 @@ namespace bench {
 void add_arrays(Contenders& list);
 void add_systems(Contenders& list);
 void add_reacting(Contenders& list);
+void add_schemas(Contenders& list);
 void add_muster(Contenders& list);
 void add_entt(Contenders& list);
 

@@ -45,6 +45,9 @@ const std::vector<Workload>& workloads() {
       // For each link. Ten times as many may take twenty times as long.
       {"links deep", large_count, {{"100k at a time", 0.5}}, 1, 2, Unit::ns, 2},
       {"links wide", large_count, {{"100k at a time", 0.5}}, 1, 2, Unit::ns, 2},
+      {"one_field", large_count, {{"structs", 5}}, 1, 15},
+      {"iterate split", all, {{"structs"}}},
+      {"runtime_loop", all, {{"typed", 1 / 1.1}}, 10},
       {"frame", 1, {{"EnTT", 3.5}, arrays}, 1, 60, Unit::us, 5},
       {"systems", system_count, {{"arrays", 1 / 6.0}, entt}, 100},
       {"par_each", all, {{"one thread", 1.8}, {"hand-split", 1 / 1.05}}, 1, 12},

@@ -36,7 +36,7 @@ void QueryPlan::append(const Chunk& chunk) {
     TermColumn& bound = columns_.emplace_back();
     if (const Column* column = term.component->columns.find(chunk.id)) {
       bound = {column->cells, column->present.words,
-               match->filter().include_disabled ? nullptr : &column->disabled};
+               match->filter().include_disabled ? nullptr : &column->disabled, column->span};
     }
   }
 }
@@ -87,8 +87,11 @@ QueryPlan& Plans::add(const QueryKey& key) {
     Component* component = term.type != nullptr ? &store_.component(*term.type) : nullptr;
     switch (term.role) {
     case Role::data:
-      data.push_back({component, false,
-                      component->in_table() && !component->info.tag ? component->info.size : 0});
+      data.push_back(
+          {component, false,
+           component->in_table() && !component->info.tag && component->info.split == nullptr
+               ? component->info.size
+               : 0});
       filter.required.push_back(component);
       break;
     case Role::optional:

@@ -9,7 +9,8 @@ TreeOrder::TreeOrder(std::pmr::memory_resource& memory, const QueryPlan& origin,
                      std::span<const std::size_t> terms)
     : runs(&memory), parents(&memory), origin_(&origin),
       terms_(terms.begin(), terms.end(), &memory), facts_(&memory), fresh_facts_(&memory),
-      matches_(&memory), passed_(&memory), first_columns_(&memory), path_(&memory) {}
+      matches_(&memory), passed_(&memory), first_columns_(&memory), path_(&memory),
+      split_parents_(&memory) {}
 
 void TreeOrder::describe(const QueryPlan& plan, const Graph* tree, Vector<Word>& facts) const {
   const Store& store = plan.store();
@@ -62,7 +63,12 @@ void TreeOrder::append(const QueryPlan& plan, Entity entity, Entity parent) {
     const bool offered =
         column != nullptr &&
         (plan.match->offered(*column, above.row() / word_bits) & bit_of(above.row())) != 0;
-    parents.push_back(offered ? column->cell(above.row()) : nullptr);
+    if (offered && column->component->info.split != nullptr) {
+      parents.push_back(reinterpret_cast<std::byte*>(
+          &split_parents_.emplace_back(column->split_row(above.row()))));
+    } else {
+      parents.push_back(offered ? column->cell(above.row()) : nullptr);
+    }
   }
 }
 
@@ -70,6 +76,11 @@ void TreeOrder::rebuild(const QueryPlan& plan, const Graph* tree) {
   const std::size_t words = (plan.store().entities().slot_count() / word_bits) + 1;
   runs.clear();
   parents.clear();
+  const auto splits = std::ranges::count_if(
+      terms_, [&](std::size_t term) { return plan.data[term].component->info.split != nullptr; });
+  split_parents_.clear();
+  split_parents_.reserve(splits != 0 ? static_cast<std::size_t>(splits) * plan.match->count()
+                                     : 0); // They must not move.
   matches_.assign(words, 0);
   passed_.assign(words, 0);
   for (std::size_t at = 0; at < plan.chunks().size(); ++at) {

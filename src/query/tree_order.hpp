@@ -36,6 +36,7 @@ private:
   Vector<Word> passed_;
   Vector<std::uint32_t> first_columns_; ///< By chunk.
   Vector<Entity> path_;
+  Vector<SplitRow> split_parents_;
 };
 
 } // namespace muster::detail

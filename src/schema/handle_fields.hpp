@@ -1,7 +1,8 @@
 #pragma once
 
-#include <muster/schema/ref.hpp>
-#include <muster/schema/schema.hpp>
+#include "schema/values.hpp"
+
+#include <muster/schema/reflect.hpp>
 
 #include <cstddef>
 
@@ -12,11 +13,11 @@ namespace muster::detail {
 /// Whether a value of the schema can have a part of that kind.
 bool may_hold(const Schema& schema, Kind kind) noexcept;
 
-/// Calls `visit(Handle&)`, where Handle is Entity or Ref.
+/// Calls `visit(Handle&)`, where Handle is Entity, Ref or Interned.
 template <class Handle, class Visit>
 void for_each_handle(const Schema& schema, void* value, Visit&& visit) {
   auto* bytes = static_cast<std::byte*>(value);
-  if (schema.kind == (std::is_same_v<Handle, Ref> ? Kind::ref : Kind::entity)) {
+  if (schema.kind == kind_of<Handle>()) {
     visit(*static_cast<Handle*>(value));
   } else if (schema.kind == Kind::structure) {
     for (const Field& field : schema.fields) {
@@ -25,13 +26,9 @@ void for_each_handle(const Schema& schema, void* value, Visit&& visit) {
       }
     }
   } else if (schema.element != nullptr && schema.element->kind >= Kind::entity) {
-    std::size_t count = schema.count;
-    if (schema.sequence != nullptr) {
-      count = schema.sequence->length(value);
-      bytes = static_cast<std::byte*>(schema.sequence->elements(value));
-    }
-    for (std::size_t at = 0; at < count; ++at) {
-      for_each_handle<Handle>(*schema.element, bytes + (at * schema.element->size), visit);
+    const Elements elements = elements_of(schema, value);
+    for (std::size_t at = 0; at < elements.count; ++at) {
+      for_each_handle<Handle>(*schema.element, elements[at], visit);
     }
   }
 }

@@ -48,9 +48,11 @@ Column carve_column(Carver& carver, Component& component, std::uint32_t capacity
     column.present.words = carver.take_mask(capacity);
   }
   column.disabled.words = carver.take_mask(capacity);
+  column.span = std::max(capacity, least_span);
   if (column.stride != 0) {
     column.cells = carver.take<std::byte>(
-        column.stride * capacity, std::max<std::size_t>(cache_line, component.info.alignment));
+        column.stride * (component.info.split != nullptr ? column.span : capacity),
+        std::max<std::size_t>(cache_line, component.info.alignment));
   }
   return column;
 }

@@ -64,14 +64,23 @@ void close_holes(Store& store) {
   }
 }
 
+void shrink(Store& store, Archetype& archetype) {
+  close_holes(store, archetype);
+  free_slack(store, archetype, 0);
+}
+
 void free_slack(Store& store, std::size_t min_bytes) {
   close_holes(store);
   // By index: a constructor may name a new archetype or type, which moves these lists.
   for (std::size_t at = 0; at < store.archetypes().size(); ++at) {
     free_slack(store, *store.archetypes()[at], min_bytes);
   }
-  for (const Box<Component>& component : store.components()) {
-    component->pool.trim(min_bytes);
+  for (std::size_t at = 0; at < store.components().size(); ++at) {
+    Component* component = store.components()[at].get();
+    drain_pool(*component, component->stock.kept_size);
+    if (component->stock.kept_size == 0) {
+      component->pool.trim(min_bytes);
+    }
     component->columns.trim();
     if (component->links) {
       component->links->trim();

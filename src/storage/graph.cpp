@@ -5,6 +5,7 @@
 #include <muster/base/type_id.hpp>
 
 #include <bit>
+#include <utility>
 
 namespace muster::detail {
 

@@ -18,6 +18,12 @@ Pool::~Pool() {
   }
 }
 
+void Pool::reserve(std::size_t count) {
+  while (slot_count_ < count) {
+    add_page();
+  }
+}
+
 void* Pool::take() {
   if (first_free_ == nullptr) {
     add_page();

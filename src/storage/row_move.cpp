@@ -64,8 +64,7 @@ void RowMove::copy_values() {
   make_all_or_none(
       [&](Column& from, Column& to) {
         const Component& component = *from.component;
-        construct_value(to, to_.index,
-                        {component.info.copy, component.value_in(from, from_.index)});
+        construct_value(to, to_.index, {component.info.copy, WholeValue(from, from_.index).get()});
       },
       [&](Column& /*from*/, Column& to) { destroy_value(to, to_.index); });
   for_each_pair([&](Column& from, Column& to) { copy_bits(from, to); });
@@ -80,7 +79,7 @@ void RowMove::move_values_that_may_throw() const {
         const ComponentInfo& info = from.component->info;
         if (move_may_throw(*from.component)) {
           const ValueOps* ops = info.copy != nullptr ? info.copy : info.move;
-          ops->construct(to.cell(to_.index), from.cell(from_.index));
+          Value{ops, from.cell(from_.index)}.construct_at(to.cell(to_.index));
         }
       },
       [&](Column& from, Column& to) {
@@ -137,12 +136,17 @@ void RowMove::move_each_value() {
   }
   for_each_pair([&](Column& from, Column& to) {
     const Component& component = *from.component;
-    if (from_.chunk->plain || moves_as_bytes(component)) {
+    if (component.info.split != nullptr) {
+      for_each_split_part(from, [&](std::size_t offset, std::size_t size) {
+        copy_bytes(to.split_row(to_.index).part(offset, size),
+                   from.split_row(from_.index).part(offset, size), size);
+      });
+    } else if (from_.chunk->plain || moves_as_bytes(component)) {
       if (from.stride != 0) {
         copy_bytes(to.cell(to_.index), from.cell(from_.index), from.stride);
       }
     } else if (!move_may_throw(component)) {
-      component.info.move->construct(to.cell(to_.index), from.cell(from_.index));
+      Value{component.info.move, from.cell(from_.index)}.construct_at(to.cell(to_.index));
     }
     copy_bits(from, to);
     if (component.tracked) [[unlikely]] {

@@ -40,7 +40,8 @@ struct Placement {
   explicit Placement(std::pmr::memory_resource& memory) : name(&memory), bounds(&memory) {}
   Placement(const Placement& other, std::pmr::memory_resource& memory)
       : name(other.name, &memory), stage(other.stage), order(other.order), every(other.every),
-        serial(other.serial), bounds(&memory), run_if(other.run_if, memory) {
+        serial(other.serial), bounds(&memory), run_if(other.run_if, memory), queries(other.queries),
+        events(other.events) {
     for (const Bound& bound : other.bounds) {
       bounds.push_back({std::pmr::string(bound.system, &memory), bound.users, bound.after});
     }
@@ -53,6 +54,8 @@ struct Placement {
   std::uint64_t serial = 0; ///< Of registration.
   Vector<Bound> bounds;
   RunCondition run_if;
+  std::vector<QuerySpec> queries;
+  std::vector<Type> events;
 };
 
 } // namespace muster::detail

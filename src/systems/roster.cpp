@@ -60,6 +60,8 @@ void Roster::add(std::string_view name, SystemMaker maker, const SystemOptions& 
   placement.stage = stage_named(options.stage, call);
   placement.order = options.order;
   placement.every = options.every;
+  placement.queries = options.queries;
+  placement.events = options.events;
   placement.serial = serial_++;
   placement.run_if = RunCondition(options.run_if, memory_);
   for (const Anchors* anchors : {&options.after, &options.before}) {

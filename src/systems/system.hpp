@@ -122,6 +122,8 @@ private:
   Vector<WatchState*> watches_;
   Vector<Window*> windows_; ///< Those of the body, and then those of the condition.
   std::size_t body_windows_ = 0;
+  std::size_t queries_taken_ = 0;
+  std::size_t events_taken_ = 0;
   Time own_time_; ///< With `every` or tasks, which need more than the pipeline's.
   bool enabled_ = true;
   bool initialize_takes_world_ = false;

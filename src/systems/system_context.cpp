@@ -24,6 +24,16 @@ Use canonical_use(System& system, Use use) {
   return use;
 }
 
+template <class T>
+const T& take_next(const System& system, const std::vector<T>& options, std::size_t& taken,
+                   std::string_view option) {
+  if (taken == options.size()) {
+    fail(Errc::bad_argument, {.name = "add", .label = system.permit.system},
+         "it has more run-time parameters than its options have " + std::string(option));
+  }
+  return options[taken++];
+}
+
 } // namespace
 
 void SystemContext::take(const Use& use) {
@@ -90,6 +100,35 @@ WatchState& SystemContext::take_watch(const QueryKey& key) {
   reserve_more(watches);
   retain(*watches.emplace_back(&open_watch(*core, key)));
   return *watches.back();
+}
+
+RuntimeQuery SystemContext::take_runtime_query() {
+  System& system = system_of(*this);
+  const QuerySpec& spec =
+      take_next(system, system.placement.queries, system.queries_taken_, "queries");
+  const ResolvedSpec resolved = resolve_spec(*core, spec);
+  for (const auto& [role, type, writes] : SpecAccess::terms(spec)) {
+    if (role == Role::data || role == Role::optional || is_change_role(role)) {
+      take({TypeAccess::info(type).subject, UseKind::component, writes});
+    }
+  }
+  return Handles::make<RuntimeQuery>(borrowed(), resolved,
+                                     resolved.windowed ? &take_window(*resolved.key) : nullptr);
+}
+
+RuntimeReader SystemContext::take_runtime_reader() {
+  System& system = system_of(*this);
+  const Type& type = take_next(system, system.placement.events, system.events_taken_, "events");
+  return Handles::make<RuntimeReader>(borrowed(), take_cursor(event_type_of(*core, type, "add")),
+                                      type.schema());
+}
+
+RuntimeWriter SystemContext::take_runtime_writer() {
+  System& system = system_of(*this);
+  const EventType& type = event_type_of(
+      *core, take_next(system, system.placement.events, system.events_taken_, "events"), "add");
+  take_log(type);
+  return Handles::make<RuntimeWriter>(*core, type);
 }
 
 EventTail& SystemContext::take_log(const EventType& type) {

@@ -54,8 +54,8 @@ void put(WorldState& state, Entity entity, Component& component, const Value& va
   }
   const Observed edit(state, entity, &component);
   if (present != nullptr) {
-    value.assign_to(component.tracked ? state.directory.find_mut(component, entity, true)
-                                      : present);
+    const Location location = state.directory.entities.locate(entity);
+    assign_value(*component.columns.find(location.chunk()), location.row(), value);
   } else {
     insert(state.store, entity, component, value);
   }
@@ -122,7 +122,7 @@ void merge_clone(WorldState& state, Entity entity, Entity original) {
   for_each_value(from, [&](const Column& column) { columns.push_back(&column); });
   for (const Column* column : columns) {
     if (Component& component = *column->component; !component.links) {
-      put(state, entity, component, {component.info.copy, component.value_in(*column, from.index)},
+      put(state, entity, component, {component.info.copy, WholeValue(*column, from.index).get()},
           true);
       switch_to(state, entity, &component, !column->is_disabled(from.index));
     }

@@ -73,7 +73,7 @@ bool works_on_words(const Command& command) noexcept {
   return component != nullptr && component->info.marker == Marker::none &&
          component->observers == 0 && !component->tracked &&
          (is_switch(command) ||
-          (component->info.storage == Storage::bitmap && component->info.plain));
+          (component->info.storage == Storage::bitmap && component->has_plain_cells()));
 }
 
 void apply_one_by_one(WorldState& state, const Command& command) {

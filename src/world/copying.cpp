@@ -117,7 +117,9 @@ private:
     const Row row = store.row_of(member.copy);
     for_each_value(row, [&](const Column& column) {
       if (column.component->info.link == nullptr) {
-        remap(*column.component, column.component->value_in(column, row.index));
+        const WholeValue value(column, row.index);
+        remap(*column.component, value.get());
+        value.store();
       }
     });
   }

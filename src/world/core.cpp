@@ -37,6 +37,11 @@ void fail_get(const WorldCore& core, const ComponentInfo& type, Entity entity, c
                location.reserved() ? "its spawn is still queued" : "use try_get if it is optional");
 }
 
+SplitRow split_row_of(const WorldCore& core, const ComponentInfo& type, Entity entity) {
+  const Location location = core.directory.entities.locate(entity);
+  return core.directory.find(type)->columns.find(location.chunk())->split_row(location.row());
+}
+
 std::pmr::memory_resource& memory_of(WorldCore& core, const char* call) {
   return state_of(core, call).memory;
 }

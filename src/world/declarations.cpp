@@ -1,9 +1,14 @@
-#include <muster/world/declarations.hpp>
+#include "world/declarations.hpp"
 
 #include "schema/handle_fields.hpp"
+#include "storage/recycling.hpp"
 #include "world/state.hpp"
+#include "world/upkeep.hpp"
 
+#include <muster/world/declarations.hpp>
+#include <muster/world/pools.hpp>
 #include <muster/world/query_support.hpp>
+#include <muster/world/runtime_calls.hpp>
 
 namespace muster::detail {
 
@@ -17,15 +22,83 @@ WorldState& state_to_tell(WorldCore& core, const char* call) {
 
 } // namespace
 
-void declare(WorldCore& core, const ComponentInfo& type, const Schema& schema) {
+const Type* Declarations::find(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(types, name, {}, &Type::name);
+  return found != types.end() && found->name() == name ? &*found : nullptr;
+}
+
+const QueryKey& Declarations::keep_key(std::span<const TermKey> terms) {
+  std::uint64_t hash = 0;
+  for (const TermKey& term : terms) {
+    hash = mix_hash(mix_hash(hash, static_cast<unsigned>(term.role)),
+                    term.type != nullptr ? term.type->hash : 0);
+  }
+  for (auto [known, end] = keys_.equal_range(hash); known != end; ++known) {
+    if (std::ranges::equal(known->second.terms, terms)) {
+      return known->second.key;
+    }
+  }
+  Key& kept =
+      keys_.emplace(hash, Key{{}, {terms.begin(), terms.end(), keys_.get_allocator()}})->second;
+  kept.key = {{hash}, kept.terms};
+  return kept.key;
+}
+
+void declare(WorldCore& core, const Type& type) {
   WorldState& state = state_to_tell(core, "declare");
-  Component& component = state.store.component(type);
+  Declarations& known = state.declarations;
+  const TypeInfo& info = TypeAccess::info(type);
+  reserve_more(known.types);
+  if (state.directory.known(*info.component) == nullptr) {
+    reserve_more(known.twins);
+    state.store.component(*info.component);
+    known.twins.push_back(type);
+  }
+  Component& component = *state.directory.known(*info.component);
   if (component.schema == nullptr) {
-    if (type.link == nullptr && may_hold(schema, Kind::ref)) {
+    if (!component.links && may_hold(*info.schema, Kind::ref)) {
       state.refs.follow(component);
     }
-    component.schema = &schema;
+    component.schema = info.schema;
+    component.declared = &info;
+    known.types.insert(std::ranges::upper_bound(known.types, type.name(), {}, &Type::name), type);
   }
+}
+
+Type find_type(const WorldCore& core, std::string_view name) {
+  const Type* found =
+      core.disposed ? nullptr : static_cast<const WorldState&>(core).declarations.find(name);
+  return found != nullptr ? *found : Type();
+}
+
+std::vector<Type> list_types(const WorldCore& core) {
+  if (core.disposed) {
+    return {};
+  }
+  const Vector<Type>& types = static_cast<const WorldState&>(core).declarations.types;
+  return {types.begin(), types.end()};
+}
+
+void configure_pool(WorldCore& core, const ComponentInfo& type, std::size_t size, bool recycle,
+                    ValueSource* source) {
+  WorldState& state = state_of(core, "pool");
+  require_idle(state, "pool");
+  Component& component = state.store.component(type);
+  Component::Stock& stock = component.stock;
+  if (source != stock.source && stock.in_use != 0) {
+    fail(Errc::bad_argument, {"pool", type.name},
+         "entities have values from the present pool; change it before adding any");
+  }
+  if (size > state.directory.limits.entities) {
+    fail_limit({"pool", type.name}, state.directory.limits.entities, "values of a type");
+  }
+  Scope scope(state);
+  stock.source = source;
+  stock.recycle = recycle;
+  stock.kept_size = source == nullptr ? size : 0;
+  drain_pool(component, recycle ? stock.kept_size : 0);
+  fill_pool(component, stock.kept_size);
+  scope.close();
 }
 
 void make_exclusive(WorldCore& core, std::span<const ComponentInfo* const> types) {

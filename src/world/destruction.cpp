@@ -24,7 +24,8 @@ std::size_t count_retained(Row row) noexcept {
 void part_with(WorldState& state, Entity entity, const Component& component) noexcept {
   if (component.observers != 0) {
     state.refs.forget(component, entity);
-    state.removals.send(component, entity, state.directory.find(component, entity),
+    state.removals.send(component, entity,
+                        whole_value(state.directory.entities, component, entity).get(),
                         state.timing.error);
     state.unsettled = state.unsettled || static_cast<bool>(state.timing.error);
   }

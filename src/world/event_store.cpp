@@ -86,7 +86,7 @@ void EventLog::tidy() noexcept {
     if (buffer.first < buffer.needed_from) {
       const std::uint64_t from = std::exchange(buffer.first, buffer.needed_from);
       buffer.busy = true;
-      type.destroy_slots(slot(buffer, from), static_cast<std::size_t>(buffer.first - from));
+      type.destroy_slots(type, slot(buffer, from), static_cast<std::size_t>(buffer.first - from));
       buffer.busy = false;
     }
   }
@@ -149,9 +149,9 @@ void EventLog::carry_unread(EventBuffer& fresh, std::uint64_t from) {
   const bool was_closed = std::exchange(closed_, true);
   const OnExit reopen([&] { closed_ = was_closed; });
   const auto copied = static_cast<std::size_t>(viewed_end - from);
-  type.copy_slots(fresh.bytes, slot(*current_, from), copied);
-  OnExit undo([&] { type.destroy_slots(fresh.bytes, copied); });
-  type.move_slots(fresh.bytes + (copied * type.slot_size), slot(*current_, viewed_end),
+  type.copy_slots(type, fresh.bytes, slot(*current_, from), copied);
+  OnExit undo([&] { type.destroy_slots(type, fresh.bytes, copied); });
+  type.move_slots(type, fresh.bytes + (copied * type.slot_size), slot(*current_, viewed_end),
                   static_cast<std::size_t>(end() - viewed_end));
   undo.dismiss();
 }

@@ -1,5 +1,7 @@
 #include "world/hooks.hpp"
 
+#include "storage/cells.hpp"
+
 #include <algorithm>
 
 namespace muster::detail {
@@ -128,7 +130,11 @@ void Hooks::run_one(Due due) const {
     pair.value = edge != 0 ? graph[edge].data : nullptr;
     value = edge != 0 ? value : nullptr;
   } else if (hook.component != nullptr && hook.kind != HookKind::clone) {
-    value = core_.directory.find(*hook.component, due.entity);
+    if (core_.directory.find(*hook.component, due.entity) != nullptr) {
+      hook.body->call(due.entity,
+                      whole_value(core_.directory.entities, *hook.component, due.entity).get());
+    }
+    return;
   }
   if (value != nullptr) {
     hook.body->call(due.entity, value);

@@ -8,7 +8,7 @@
 namespace muster::detail {
 namespace {
 
-class EditRecord final : public Record {
+class EditRecord final : public Recorded {
 public:
   EditRecord(const Request& request, CommandQueue* queue) noexcept
       : request_(request), queue_(queue) {}
@@ -62,14 +62,14 @@ private:
   std::size_t owned_ = 0;
 };
 
-class EventRecord final : public Record {
+class EventRecord final : public Recorded {
 public:
   EventRecord(EventLog& log, void* event) noexcept : log_(log), event_(event) {}
 
   void replay(WorldState& /*state*/, CommandQueue* /*queue*/) override {
-    log_.type.deliver(log_, event_);
+    log_.type.deliver(log_.type, log_, event_);
   }
-  void end() noexcept override { log_.type.destroy_event(event_); }
+  void end() noexcept override { log_.type.destroy_event(log_.type, event_); }
 
 private:
   EventLog& log_;
@@ -86,7 +86,8 @@ EditRecord& make_record(Lane& lane, const Request& request, CommandQueue* queue)
 } // namespace
 
 void RecordList::replay(WorldState& state, CommandQueue* queue, FirstError& error) noexcept {
-  for (Record* record = std::exchange(first_, nullptr); record != nullptr; record = record->next) {
+  for (Recorded* record = std::exchange(first_, nullptr); record != nullptr;
+       record = record->next) {
     error.attempt([&] { record->replay(state, queue); });
     record->end();
   }

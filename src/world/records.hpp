@@ -12,24 +12,24 @@ namespace muster::detail {
 
 struct WorldState;
 
-class Record {
+class Recorded {
 public:
   /// Passes the call on to `queue`, or with none to where it was sent.
   virtual void replay(WorldState& state, CommandQueue* queue) = 0;
   /// Ends its values. Its bytes stay, as a Pending may lead to them.
   virtual void end() noexcept = 0;
 
-  Record* next = nullptr;
+  Recorded* next = nullptr;
 
 protected:
-  ~Record() = default;
+  ~Recorded() = default;
 };
 
 class RecordList {
 public:
   [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
 
-  void push(Record& record) noexcept { link(record, record); }
+  void push(Recorded& record) noexcept { link(record, record); }
   void take_over(RecordList& later) noexcept {
     if (!later.empty()) {
       link(*std::exchange(later.first_, nullptr), *later.last_);
@@ -41,13 +41,13 @@ public:
   void discard() noexcept;
 
 private:
-  void link(Record& first, Record& last) noexcept {
+  void link(Recorded& first, Recorded& last) noexcept {
     (empty() ? first_ : last_->next) = &first;
     last_ = &last;
   }
 
-  Record* first_ = nullptr;
-  Record* last_ = nullptr;
+  Recorded* first_ = nullptr;
+  Recorded* last_ = nullptr;
 };
 
 /// Keeps a call of World or Commands until the end of the parallel loop that it is made in.

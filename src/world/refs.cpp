@@ -2,6 +2,7 @@
 
 #include "query/selection.hpp"
 #include "schema/handle_fields.hpp"
+#include "storage/cells.hpp"
 #include "world/state.hpp"
 
 #include <muster/world/declarations.hpp>
@@ -55,25 +56,26 @@ void Refs::read_row(Index& index, const Chunk& chunk, const Column& column, std:
   Graph& graph = index.graph;
   const Entity holder = chunk.entities[row];
   Graph::Index expected = graph.list(holder, Graph::from).first;
-  for_each_ref(*index.component.schema, index.component.value_in(column, row),
-               [&](Ref& ref, std::uint32_t offset) {
-                 if (!ref) {
-                   return;
-                 }
-                 if (!store_.entities().locate(ref).alive()) {
-                   if (may_write) {
-                     RefBits::lose(ref);
-                     note_write(column, row, true);
-                   }
-                 } else if (expected != 0 && graph[expected].ends[Graph::to] == ref &&
-                            graph[expected].label == offset) {
-                   expected = graph[expected].next[Graph::from];
-                 } else {
-                   remove_from(graph, std::exchange(expected, 0));
-                   graph.reserve(holder, ref);
-                   graph.add(holder, ref, nullptr, offset);
-                 }
-               });
+  const WholeValue value(column, row);
+  for_each_ref(*index.component.schema, value.get(), [&](Ref& ref, std::uint32_t offset) {
+    if (!ref) {
+      return;
+    }
+    if (!store_.entities().locate(ref).alive()) {
+      if (may_write) {
+        RefBits::lose(ref);
+        value.store();
+        note_write(column, row, true);
+      }
+    } else if (expected != 0 && graph[expected].ends[Graph::to] == ref &&
+               graph[expected].label == offset) {
+      expected = graph[expected].next[Graph::from];
+    } else {
+      remove_from(graph, std::exchange(expected, 0));
+      graph.reserve(holder, ref);
+      graph.add(holder, ref, nullptr, offset);
+    }
+  });
   remove_from(graph, expected);
 }
 
@@ -126,14 +128,15 @@ void Refs::lose(Entity target) noexcept {
       const Entity holder = graph[edge].ends[Graph::from];
       graph.remove(edge);
       bool nulled = false;
-      for_each_handle<Ref>(*index->component.schema,
-                           store_.directory().find(index->component, holder), [&](Ref& ref) {
-                             if (ref == target) {
-                               RefBits::lose(ref);
-                               nulled = true;
-                             }
-                           });
+      const WholeValue value = whole_value(store_.entities(), index->component, holder);
+      for_each_handle<Ref>(*index->component.schema, value.get(), [&](Ref& ref) {
+        if (ref == target) {
+          RefBits::lose(ref);
+          nulled = true;
+        }
+      });
       if (nulled) {
+        value.store();
         static_cast<void>(store_.directory().find_mut(index->component, holder, true));
       }
     }

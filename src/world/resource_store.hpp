@@ -22,6 +22,16 @@ public:
 
   [[nodiscard]] bool empty() const noexcept { return held_.empty(); }
   [[nodiscard]] ResourceBody* find(const ResourceKey& key) const;
+  /// Calls `visit(name, ResourceBody&)` for each of one type, in the order of their names.
+  template <class Visit> void for_each(const TypeId& type, Visit visit) const {
+    if (const ByName* names = names_of(type)) {
+      for (const auto& [name, body] : *names) {
+        if (body != nullptr) {
+          visit(std::string_view(name), *body);
+        }
+      }
+    }
+  }
   void add(const ResourceKey& key, Box<ResourceBody> body);
   /// Newest first, so that a destructor still finds the resources that were there before its own.
   void clear() noexcept;

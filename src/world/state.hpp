@@ -7,6 +7,7 @@
 #include "query/plans.hpp"
 #include "storage/store.hpp"
 #include "world/command_queue.hpp"
+#include "world/declarations.hpp"
 #include "world/event_store.hpp"
 #include "world/hooks.hpp"
 #include "world/lane.hpp"
@@ -14,6 +15,7 @@
 #include "world/removals.hpp"
 #include "world/resource_store.hpp"
 #include "world/rules.hpp"
+#include "world/string_table.hpp"
 #include "world/watches.hpp"
 #include "world/withdrawals.hpp"
 #include "world/world_refs.hpp"
@@ -62,13 +64,16 @@ struct WorldMemory {
 /// The parts of one world. It has no behaviour of its own, and never moves.
 struct WorldState final : WorldMemory, WorldCore {
   WorldState(std::pmr::memory_resource& upstream, const WorldOptions& options)
-      : WorldMemory{CountedMemory(upstream)}, WorldCore(memory), store(memory, directory, shared),
-        hooks(memory, *this, store), timing(memory), plans(memory, store), watches(memory, store),
-        removals(memory), refs(memory, store), rules(memory, store), entity_buffers(memory),
+      : WorldMemory{CountedMemory(upstream)}, WorldCore(memory), declarations(memory),
+        strings(memory), store(memory, directory, shared), hooks(memory, *this, store),
+        timing(memory), plans(memory, store), watches(memory, store), removals(memory),
+        refs(memory, store), rules(memory, store), entity_buffers(memory),
         withdrawals(memory, directory.entities), resources(memory),
         events(memory, *this, options.backlog), own_lane(memory, nullptr), doomed(&memory),
         attachments(&memory), stable_rows(options.stable_rows) {}
 
+  Declarations declarations;
+  StringTable strings;
   Store store;
   Hooks hooks;
   Timing timing;

@@ -99,13 +99,30 @@ CompactStats compact(WorldState& state, const CompactOptions& options) {
   run_step(state, error, [&] { state.events.trim(); });
   run_step(state, error, [&] { free_slack(state.store, options.min_bytes); });
   trim_working_memory(state);
+  const std::size_t dropped = options.strings ? state.strings.rebuild(state) : 0;
   error.rethrow();
-  return {before - std::min(before, state.memory.bytes())};
+  return {before - std::min(before, state.memory.bytes()), dropped};
+}
+
+void reserve_rows(WorldCore& core, const BundleKey& key, std::size_t count) {
+  WorldState& state = state_of(core, "reserve");
+  require_idle(state, "reserve");
+  state.directory.entities.reserve(count);
+  state.store.reserve_rows(*state.store.bundle(key).archetype, count);
+}
+
+void shrink_rows(WorldCore& core, const BundleKey& key) {
+  WorldState& state = state_of(core, "shrink");
+  require_idle(state, "shrink");
+  Scope scope(state);
+  shrink(state.store, *state.store.bundle(key).archetype);
+  scope.close();
 }
 
 MemoryStats measure_memory(const WorldState& state) {
   MemoryStats stats;
   stats.entities = state.directory.entities.size();
+  stats.strings = state.strings.measure();
   stats.total = state.memory.bytes() + sizeof(WorldState);
   for (const Archetype* archetype : state.store.archetypes()) {
     ArchetypeMemory& detail = stats.archetypes.emplace_back();
@@ -115,6 +132,7 @@ MemoryStats measure_memory(const WorldState& state) {
     detail.entities = archetype->size();
     detail.capacity = archetype->capacity();
     for (const Chunk* chunk : archetype->chunks()) {
+      detail.chunks.push_back({chunk->size, chunk->capacity, chunk->reserved_bytes()});
       detail.used += chunk->used_bytes();
       detail.reserved += chunk->reserved_bytes();
     }
@@ -143,6 +161,9 @@ void empty_for_good(WorldState& state, FirstError& error) noexcept {
     discard_world_queue(state);
     drop_all_links(state);
     for_each_entity_backwards(state.store, [&](Entity entity) { destroy(state.store, entity); });
+    for (std::size_t at = 0; at < state.store.components().size(); ++at) {
+      drain_pool(*state.store.components()[at], 0);
+    }
     state.hooks.cancel_all();
     state.hooks.sweep();
     state.resources.clear();

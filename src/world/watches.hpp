@@ -6,6 +6,8 @@
 
 #include <muster/world/watch.hpp>
 
+#include <optional>
+
 namespace muster::detail {
 
 /// One watch. Edits leave it a note for each entity that came or went, and stamps tell the rest.

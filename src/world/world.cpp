@@ -1,6 +1,7 @@
 #include <muster/world/world.hpp>
 
 #include "base/thread_pool.hpp"
+#include "storage/rows.hpp"
 #include "world/state.hpp"
 #include "world/upkeep.hpp"
 
@@ -96,6 +97,41 @@ bool World::enabled(Entity entity) const noexcept {
   }
   const detail::Row row = state_of(*core_).store.row_at(location);
   return !row.chunk->disabled.test(row.index);
+}
+
+std::vector<std::string_view> World::components(Entity entity) const {
+  std::vector<std::string_view> names;
+  if (const detail::Location location = core_->directory.entities.locate(entity);
+      location.has_row()) {
+    detail::for_each_value(state_of(*core_).store.row_at(location),
+                           [&](const detail::Column& column) {
+                             if (column.component->info.marker != detail::Marker::remnant) {
+                               names.push_back(column.component->info.name);
+                             }
+                           });
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+RuntimeQuery World::query(const QuerySpec& spec) {
+  return detail::Handles::make<RuntimeQuery>(detail::WorldRef(*core_),
+                                             detail::resolve_spec(*core_, spec), nullptr);
+}
+
+Watch<> World::watch(const QuerySpec& spec) {
+  const detail::QueryKey& key = *detail::resolve_spec(*core_, spec).key;
+  if (std::ranges::count(key.terms, detail::Role::added, &detail::TermKey::role) != 0) {
+    detail::fail(Errc::bad_argument, {"watch"},
+                 "a watch cannot take added; its `entered` says that");
+  }
+  return detail::Handles::make<Watch<>>(detail::WorldRef(*core_), detail::open_watch(*core_, key));
+}
+
+RuntimeReader World::reader(const Type& type) {
+  return detail::Handles::make<RuntimeReader>(
+      detail::WorldRef(*core_),
+      detail::open_cursor(*core_, detail::event_type_of(*core_, type, "reader")), type.schema());
 }
 
 detail::ResourceBody& World::require_resource(const detail::ResourceKey& key) const {

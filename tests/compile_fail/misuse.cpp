@@ -15,6 +15,15 @@ struct Cache {
   int value;
 };
 
+struct Split {
+  static constexpr Traits traits{.layout = Layout::fields};
+  float x;
+};
+struct SplitAndSparse {
+  static constexpr Traits traits{.storage = Storage::sparse, .layout = Layout::fields};
+  float x;
+};
+
 void misuse(World& world, Pipeline& pipeline, Entity entity) {
   auto query = world.query<const Position>();
 #if defined(WriteThroughConstTerm) // the callback must take
@@ -89,5 +98,13 @@ void misuse(World& world, Pipeline& pipeline, Entity entity) {
   (void)world.watch<Added<Position>>();
 #elif defined(DeclareOpaque)            // this type is not a plain aggregate
   world.declare<std::unique_ptr<int>>();
+#elif defined(AddressOfSplit)           // with Layout::fields a value has no address
+  (void)world.try_get<Split>(entity);
+#elif defined(ColumnOfSplit)            // with Layout::fields there is no column
+  world.query<Split>().each_chunk([](auto chunk) { (void)chunk.template column<Split>(); });
+#elif defined(FieldOfStructs)           // field<&T::x> needs
+  query.each_chunk([](auto chunk) { (void)chunk.template field<&Position::x>(); });
+#elif defined(SplitInPool)              // Layout::fields cannot use
+  world.spawn(SplitAndSparse{});
 #endif
 }

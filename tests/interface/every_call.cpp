@@ -1,5 +1,6 @@
 // Instantiates every public template for every storage, so that the strict warnings see them.
 
+#include <muster/containers.hpp>
 #include <muster/muster.hpp>
 
 #include <string>
@@ -140,6 +141,39 @@ template <class T> bool reactions_work() {
   return linked && parents == 1 && watch.read().entered.size() == removed.read().size();
 }
 
+struct Apart {
+  static constexpr Traits traits{.layout = Layout::fields};
+  Vec<float, "x", "y"> place;
+  BoundedString<7> label;
+  Interned kind;
+};
+
+bool schemas_work() {
+  World world;
+  const Type mana = Type::define({.name = "Mana"}, {{"points", 3}});
+  world.declare(mana);
+  world.declare<Apart>();
+  world.reserve<Apart>(2);
+  world.pool<Item<Storage::sparse, int>>({.size = 2});
+  const Entity entity = world.spawn(Apart{{1, 2}, "label", world.strings().intern("kind")});
+  world.on_add(mana, [](Entity, ValueView) {});
+  world.set(entity, Record(mana).set("points", 4));
+  world.get_mut<Apart>(entity)->place.get<"y">() += 1;
+  const auto query = world.query<Apart>();
+  query.each([](Apart& apart) { apart.place[0] += 1; });
+  query.each_chunk([](auto chunk) { chunk.template field<&Apart::label>()[0] = "other"; });
+  const FieldOf<int> points = mana.field<int>("points");
+  world.query(QuerySpec().write(mana)).each_chunk([&](const RuntimeChunk& chunk) {
+    chunk.write(points)[0] += chunk.read(points)[0];
+  });
+  world.shrink<Apart>();
+  SideTable<bool> seen;
+  Bitset slots;
+  slots.set(entity.index());
+  return world.get(entity, points) == 8 && world.get<Apart>(entity).place.span().back() == 3 &&
+         seen.set(entity, true) && slots.count() == 1;
+}
+
 template <class T> bool works() {
   World world{{.capacity = 16, .threads = 1, .stable_rows = false}};
   int calls = 0;
@@ -175,7 +209,8 @@ template <class T> bool works() {
 } // namespace
 
 int main() {
-  const bool all = works<Item<Storage::table, int>>() && works<Item<Storage::bitmap, int>>() &&
+  const bool all = schemas_work() && works<Item<Storage::table, int>>() &&
+                   works<Item<Storage::bitmap, int>>() &&
                    works<Item<Storage::sparse, std::string>>();
   return all ? 0 : 1;
 }

@@ -18,7 +18,7 @@ using Types = std::tuple<Number<Storage::table>, Number<Storage::bitmap>, Number
                          Counted<Storage::table>, Counted<Storage::bitmap>,
                          Counted<Storage::sparse>, Tag<Storage::table>, Frozen>;
 constexpr int type_count = std::tuple_size_v<Types>;
-template <int N> using Type = std::tuple_element_t<N, Types>;
+template <int N> using Nth = std::tuple_element_t<N, Types>;
 
 template <class T> T make(int value) {
   if constexpr (std::is_empty_v<T>) {
@@ -38,20 +38,20 @@ template <class T> int read(const T& component) {
 /// Calls `f.operator()<T>(number)` for each type.
 template <class F> void for_each_type(F f) {
   [&]<int... N>(std::integer_sequence<int, N...>) {
-    (f.template operator()<Type<N>>(N), ...);
+    (f.template operator()<Nth<N>>(N), ...);
   }(std::make_integer_sequence<int, type_count>{});
 }
 
 /// The queries under test, each with the rule that it should follow.
 template <class F> void for_each_query(World& world, F f) {
   using E = const ModelEntity&;
-  f(0, world.query<With<Type<0>>>(), [](E e) { return e.enabled && e.offers(0); });
-  f(1, world.query<With<Type<1>>, Without<Type<3>, Frozen>>(),
+  f(0, world.query<With<Nth<0>>>(), [](E e) { return e.enabled && e.offers(0); });
+  f(1, world.query<With<Nth<1>>, Without<Nth<3>, Frozen>>(),
     [](E e) { return e.enabled && e.offers(1) && !e.has(3) && !e.has(7); });
-  f(2, world.query<AnyOf<Type<2>, Type<6>, Type<4>>, Without<Type<5>>>(),
+  f(2, world.query<AnyOf<Nth<2>, Nth<6>, Nth<4>>, Without<Nth<5>>>(),
     [](E e) { return e.enabled && (e.offers(2) || e.offers(6) || e.offers(4)) && !e.has(5); });
   f(3, world.query<With<Frozen>, IncludeDisabled>(), [](E e) { return e.has(7); });
-  f(4, world.query<Without<Type<0>>>(), [](E e) { return e.enabled && !e.has(0); });
+  f(4, world.query<Without<Nth<0>>>(), [](E e) { return e.enabled && !e.has(0); });
 }
 constexpr int query_count = 5;
 
@@ -180,10 +180,10 @@ private:
     ModelEntity* state = model_.find(entity);
     const int value = call.value;
     if (call.verb == Verb::spawn) {
-      adopt(target.spawn(Type<0>{value}, Type<4>(value), Type<5>(value)),
+      adopt(target.spawn(Nth<0>{value}, Nth<4>(value), Nth<5>(value)),
             ModelEntity{{{0, {value}}, {4, {value}}, {5, {value}}}});
     } else if (call.verb == Verb::spawn_many) {
-      for (const Entity made : target.spawn_many(value, Type<0>{value}, Type<1>{value})) {
+      for (const Entity made : target.spawn_many(value, Nth<0>{value}, Nth<1>{value})) {
         adopt(made, ModelEntity{{{0, {value}}, {1, {value}}}});
       }
     } else if (call.verb == Verb::clone) {
@@ -369,16 +369,16 @@ private:
     const auto offered = [&]<class T>(Entity entity) {
       return world_.enabled<T>(entity) ? world_.try_get<T>(entity) : nullptr;
     };
-    for (auto [entity, a, b, c] : world_.query<Type<1>, Optional<Type<3>>, Optional<Type<2>>>()) {
-      RC_ASSERT(&a == offered.operator()<Type<1>>(entity));
-      RC_ASSERT(b == offered.operator()<Type<3>>(entity));
-      RC_ASSERT(c == offered.operator()<Type<2>>(entity));
+    for (auto [entity, a, b, c] : world_.query<Nth<1>, Optional<Nth<3>>, Optional<Nth<2>>>()) {
+      RC_ASSERT(&a == offered.operator()<Nth<1>>(entity));
+      RC_ASSERT(b == offered.operator()<Nth<3>>(entity));
+      RC_ASSERT(c == offered.operator()<Nth<2>>(entity));
     }
-    world_.query<Optional<Type<1>>>().each_chunk([&](auto chunk) {
+    world_.query<Optional<Nth<1>>>().each_chunk([&](auto chunk) {
       for (std::size_t row = 0; row < chunk.size(); ++row) {
-        const auto column = chunk.template column<Type<1>>();
+        const auto column = chunk.template column<Nth<1>>();
         RC_ASSERT((column.empty() ? nullptr : &column[row]) ==
-                  offered.template operator()<Type<1>>(chunk.entities()[row]));
+                  offered.template operator()<Nth<1>>(chunk.entities()[row]));
       }
     });
   }

@@ -1,7 +1,12 @@
 #include "support.hpp"
 
+#include <glm/vec3.hpp>
+
 #include <any>
-#include <mutex>
+
+template <>
+inline constexpr auto muster::fields<glm::vec3> =
+    std::tuple{field("x", &glm::vec3::x), field("y", &glm::vec3::y), field("z", &glm::vec3::z)};
 
 namespace test {
 namespace {
@@ -94,6 +99,21 @@ TEST(Reflection, ATypeThatCannotBeCountedIsOpaqueAndNeverEmpty) {
   EXPECT_EQ(schema_of<ExplicitLast>().kind, Kind::opaque);
   EXPECT_EQ(schema_of<InBoth>().kind, Kind::opaque);
   EXPECT_EQ(schema_of<int*>().kind, Kind::opaque);
+}
+
+struct Body {
+  static constexpr Traits traits{.layout = Layout::fields};
+  float mass = 2;
+  glm::vec3 place{};
+};
+
+TEST(Reflection, AForeignTypeIsDescribedFromOutside) {
+  EXPECT_EQ(outline(schema_of<glm::vec3>()), "{x@0 y@4 z@8 }");
+  World world;
+  world.declare<Body>();
+  const Entity entity = world.spawn(Body{.place = {1, 2, 3}});
+  EXPECT_EQ(world.get(entity, Type::of<Body>().field<float>("place.z")), 3);
+  EXPECT_EQ(Record(Type::of<Body>()).get<float>("mass"), 2) << "the default";
 }
 
 class Purse {

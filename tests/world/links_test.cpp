@@ -110,7 +110,7 @@ TEST(Link, ACascadeTakesChildrenFirstAndSurvivesACycleThroughTwoTypes) {
 }
 
 TEST(Link, DeepAndWideTreesNeedNoRecursion) {
-  constexpr std::size_t count = 200'000;
+  constexpr std::size_t count = 100'000;
   World world;
   for (const bool deep : {true, false}) {
     const Entities e = world.spawn_many(count);

@@ -11,6 +11,20 @@
 
 namespace muster::detail {
 
+/// `&Derived::x` names the base that has x. This is Owner itself if it is among Ts, and else the
+/// one of them that derives from it.
+template <class Owner, class... Ts> struct OwnerAmong {
+  using Type = Owner;
+};
+template <class Owner, class... Ts>
+  requires(occurrences<Owner, Ts...> == 0 && (0 + ... + std::is_base_of_v<Owner, Ts>) == 1)
+struct OwnerAmong<Owner, Ts...> {
+  template <class T> static T only(TypeList<T>);
+  using Type = decltype(only(
+      (TypeList<>{} + ... +
+       std::conditional_t<std::is_base_of_v<Owner, Ts>, TypeList<Ts>, TypeList<>>{})));
+};
+
 template <class List> class ChunkView;
 
 /// A run of matching rows. It and its spans are valid during the callback.
@@ -35,6 +49,10 @@ public:
       static_assert(Allowed::template reads<Plain>,
                     "muster: column<T> needs T, const T or Optional<T> among the query's terms");
       return {};
+    } else if constexpr (is_split<Plain>) {
+      static_assert(!is_split<Plain>,
+                    "muster: with Layout::fields there is no column<T>; use field<&T::x>");
+      return {};
     } else {
       static_assert(std::is_const_v<T> || Allowed::template writes<Plain>,
                     "muster: the query has T as a const term; use column<const T>");
@@ -46,12 +64,37 @@ public:
     }
   }
 
+  /// One array of a data term with Layout::fields, const if the term is. A run that starts its
+  /// chunk is aligned to 64 bytes. Without const, it marks the run as changed.
+  template <auto Member>
+    requires std::is_member_object_pointer_v<decltype(Member)>
+  [[nodiscard]] auto field() const noexcept {
+    using T = typename OwnerAmong<OwnerOf<Member>, Stored<Ds>...>::Type;
+    using Part = typename MemberOf<decltype(Member)>::Type;
+    using Element = std::conditional_t<Allowed::template writes<T>, Part, const Part>;
+    constexpr bool usable = Allowed::template reads<T> && is_split<T>;
+    static_assert(usable,
+                  "muster: field<&T::x> needs T among the query's data terms, with Layout::fields");
+    if constexpr (usable) {
+      constexpr std::size_t position = Allowed::template position<T>();
+      if (has<T>()) {
+        if constexpr (Allowed::template writes<T>) {
+          visit_->mark(*run_, position);
+        }
+        const SplitRow first{columns_[position].cells, columns_[position].span, begin_};
+        return std::span<Element>(
+            reinterpret_cast<Element*>(first.part(member_offset<Member, T>, sizeof(Part))), size_);
+      }
+    }
+    return std::span<Element>();
+  }
+
   /// Whether the run has values for a data term: false only for an Optional.
   template <MaybeConst T> [[nodiscard]] bool has() const noexcept {
     using Plain = std::remove_const_t<T>;
     static_assert(Allowed::template reads<Plain>,
                   "muster: has<T> needs T among the query's data terms; add Optional<const T>");
-    return first_value<Plain>() != nullptr;
+    return Access<Optional<Plain>>(columns_[Allowed::template position<Plain>()]).offers(begin_);
   }
 
 private:

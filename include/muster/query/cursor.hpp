@@ -18,6 +18,7 @@ struct TermColumn {
   std::byte* cells = nullptr;     ///< Null if an optional term has no value here.
   const Word* present = nullptr;  ///< Null in a table.
   const Mask* disabled = nullptr; ///< Null if the query includes disabled values.
+  std::size_t span = 0;           ///< See split.hpp.
 };
 
 /// Every row in [begin, end), then the rows `end + i` for each bit i of `bits`.

@@ -17,8 +17,10 @@ MUSTER_PER_MODULE inline const bool use_wide_loops = processor_runs_wide_loops()
 
 /// Turns a row number into the argument for one data term.
 template <class D> struct Access {
-  MUSTER_INLINE explicit Access(const TermColumn& column) noexcept : cells(column.cells) {}
+  MUSTER_INLINE explicit Access(const TermColumn& column, bool /*full*/ = false) noexcept
+      : cells(column.cells) {}
 
+  MUSTER_INLINE D& at(std::size_t row, NothingLent /*lent*/) const noexcept { return at(row); }
   MUSTER_INLINE D& at(std::size_t row) const noexcept {
     if constexpr (storage_of<Stored<D>> == Storage::sparse) {
       return Directory::value_at<Stored<D>>(cells, row);
@@ -30,19 +32,34 @@ template <class D> struct Access {
   std::byte* cells;
 };
 
+/// The default argument lasts until the end of the caller's statement, and then writes back.
+template <class D>
+  requires is_split<std::remove_const_t<D>>
+struct Access<D> {
+  MUSTER_INLINE explicit Access(const TermColumn& column, bool full = false) noexcept
+      : cells(column.cells), span(full ? max_chunk_rows : column.span) {}
+  MUSTER_INLINE D& at(std::size_t row, Lent<D>&& lent = {}) const noexcept {
+    return lent.take({cells, span, row});
+  }
+
+  std::byte* cells;
+  std::size_t span;
+};
+
 template <class T> struct Access<Optional<T>> {
-  MUSTER_INLINE explicit Access(const TermColumn& source) noexcept
+  MUSTER_INLINE explicit Access(const TermColumn& source, bool /*full*/ = false) noexcept
       : column(source),
         disabled(source.disabled != nullptr && source.disabled->any() ? source.disabled->words
                                                                       : nullptr) {}
 
-  MUSTER_INLINE T* at(std::size_t row) const noexcept {
+  [[nodiscard]] MUSTER_INLINE bool offers(std::size_t row) const noexcept {
     constexpr bool masked = storage_of<std::remove_const_t<T>> != Storage::table;
-    if (column.cells == nullptr || (masked && !test_bit(column.present, row)) ||
-        (disabled != nullptr && test_bit(disabled, row))) {
-      return nullptr;
-    }
-    return std::addressof(Access<T>(column).at(row));
+    return column.cells != nullptr && (!masked || test_bit(column.present, row)) &&
+           (disabled == nullptr || !test_bit(disabled, row));
+  }
+  MUSTER_INLINE T* at(std::size_t row, LentIfSplit<T>&& lent = {}) const noexcept {
+    return offers(row) ? std::addressof(Access<T>(column).at(row, std::move(lent)))
+                       : nullptr; // NOLINT(performance-move-const-arg)
   }
 
   TermColumn column;
@@ -113,21 +130,40 @@ struct RowLoop<TypeList<Ds...>, std::index_sequence<Position...>> {
     }
   }
 
+  template <class F, class... Leading>
+  MUSTER_INLINE static void visit_chunk(const Cursor& cursor, F& f, Leading... leading) {
+    // In a full-sized chunk the arrays of a split column are a known distance apart, which spares
+    // the compiler more tests for overlap than it is willing to make.
+    if constexpr ((is_split<Stored<Ds>> || ...)) {
+      if (((!is_split<Stored<Ds>> || cursor.columns[Position].span == max_chunk_rows) && ...)) {
+        visit_segments(f, cursor, leading..., Access<Ds>(cursor.columns[Position], true)...);
+        return;
+      }
+    }
+    visit_segments(f, cursor, leading..., Access<Ds>(cursor.columns[Position])...);
+  }
+
   template <class Rows, class F> MUSTER_INLINE static void visit_with_entities(Rows& cursor, F& f) {
     while (cursor.next()) {
-      visit_segments(f, cursor, EntityAccess{cursor.entities},
-                     Access<Ds>(cursor.columns[Position])...);
+      visit_chunk(cursor, f, EntityAccess{cursor.entities});
     }
   }
 
   template <class Rows, class F> MUSTER_INLINE static void visit(Rows& cursor, F& f) {
     if constexpr (fits_bare<F>) {
       while (cursor.next()) {
-        visit_segments(f, cursor, Access<Ds>(cursor.columns[Position])...);
+        visit_chunk(cursor, f);
       }
     } else {
       visit_with_entities(cursor, f);
     }
+  }
+
+  /// For one row, outside a loop over its chunk. What `f` returns is copied.
+  template <class F>
+  static auto call_at(F& f, const Entity* entities, [[maybe_unused]] const TermColumn* columns,
+                      std::size_t row) {
+    return call(f, entities[row], Access<Ds>(columns[Position]).at(row)...);
   }
 
   template <class F> MUSTER_INLINE static void run_plain(QueryPlan* plan, F& f) {

@@ -34,19 +34,21 @@ template <class... Ds, class KeyOf, class F>
 void run_sorted(TypeList<Ds...> /*terms*/, QueryPlan& plan, std::pmr::memory_resource& scratch,
                 KeyOf& key_of, F& f) {
   using Loop = RowLoopFor<TypeList<Ds...>>;
-  using Key =
-      std::remove_cvref_t<decltype(Loop::call(key_of, Entity{}, std::declval<Argument<Ds>>()...))>;
   struct Item {
-    Key key;
-    std::tuple<Entity, Argument<Ds>...> row;
+    decltype(Loop::call_at(key_of, nullptr, nullptr, 0)) key;
+    const Entity* entities;
+    const TermColumn* columns;
+    std::size_t row;
   };
 
   std::pmr::vector<Item> items(&scratch);
   items.reserve(count_matches(plan));
-  auto gather = [&](Entity entity, Argument<Ds>... arguments) {
-    items.push_back({Loop::call(key_of, entity, arguments...), {entity, arguments...}});
-  };
-  Loop::run_plain(&plan, gather);
+  for (RunCursor run(plan); run.next();) {
+    for (std::size_t row = run.begin; row < run.end; ++row) {
+      items.push_back(
+          {Loop::call_at(key_of, run.entities, run.columns, row), run.entities, run.columns, row});
+    }
+  }
 
   std::pmr::vector<const Item*> order(items.size(), &scratch);
   std::pmr::vector<const Item*> spare(items.size(), &scratch);
@@ -56,9 +58,7 @@ void run_sorted(TypeList<Ds...> /*terms*/, QueryPlan& plan, std::pmr::memory_res
   merge_sort(order, spare, [](const Item* a, const Item* b) { return a->key < b->key; });
 
   for (const Item* item : order) {
-    std::apply(
-        [&](Entity entity, Argument<Ds>... arguments) { Loop::call(f, entity, arguments...); },
-        item->row);
+    Loop::call_at(f, item->entities, item->columns, item->row);
   }
 }
 

@@ -74,6 +74,8 @@ constexpr bool is_change_role(Role role) noexcept { return role >= Role::added; 
 struct TermKey {
   Role role = Role::data;
   const ComponentInfo* type = nullptr;
+
+  friend bool operator==(const TermKey&, const TermKey&) = default;
 };
 
 template <Role Kind, class T> struct Mention {

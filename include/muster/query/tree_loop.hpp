@@ -27,7 +27,8 @@ public:
 
   std::span<const Run> runs;
   const TermColumn* columns;
-  std::byte* const* parents; ///< For each row, a cell or null for each parent term.
+  std::byte* const* parents; ///< For each row, a cell or null for each parent term. That of a split
+                             ///< column is a SplitRow.
 
 private:
   QueryPlan* plan_;
@@ -52,8 +53,14 @@ template <class... Ds, class... Ps> struct TreeLoop<TypeList<Ds...>, TypeList<Ps
   }
 
 private:
-  template <class P> MUSTER_INLINE static const P* parent_in(std::byte* cell) noexcept {
-    return cell != nullptr ? &Directory::value_at<P>(cell, 0) : nullptr;
+  template <class P>
+  MUSTER_INLINE static const P*
+  parent_in(std::byte* cell, [[maybe_unused]] LentIfSplit<const P>&& lent = {}) noexcept {
+    if constexpr (is_split<P>) {
+      return cell != nullptr ? &lent.take(*reinterpret_cast<SplitRow*>(cell)) : nullptr;
+    } else {
+      return cell != nullptr ? &Directory::value_at<P>(cell, 0) : nullptr;
+    }
   }
 
   template <class F, std::size_t... Position, std::size_t... Parent>

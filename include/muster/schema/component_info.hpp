@@ -3,6 +3,7 @@
 #include <muster/base/type_id.hpp>
 #include <muster/schema/copyable.hpp>
 #include <muster/schema/link_traits.hpp>
+#include <muster/schema/reflect.hpp>
 #include <muster/schema/traits.hpp>
 #include <muster/schema/value.hpp>
 
@@ -34,11 +35,19 @@ struct ComponentInfo : TypeId {
   const ValueOps* move;
   const ValueOps* copy;                    ///< Null if the type cannot be copied.
   void (*move_back)(void* to, void* from); ///< Undoes a move, by assignment alone.
-  void (*destroy)(void* value) noexcept;
+  void (*destroy_at)(const ComponentInfo& self, void* value) noexcept;
+  const Value* make;          ///< The default. Null if the type has none.
+  void (*reset)(void* value); ///< Null unless it can be recycled.
+  void (*copy_over)(void* to,
+                    const void* from); ///< Plain assignment, which keeps buffers. May be null.
+  const Schema* split;                 ///< Null unless it has Layout::fields.
+  std::uint32_t version;
+  bool transient;
   bool retained;
   Marker marker;
   const LinkInfo* link; ///< Null unless this is the tag of a link type.
 
+  void destroy(void* value) const noexcept { destroy_at(*this, value); }
   /// The type of the value that a call on this one carries.
   [[nodiscard]] const ComponentInfo& value_type() const noexcept {
     return link != nullptr ? *link->data : *this;
@@ -63,16 +72,72 @@ template <class T> void move_back([[maybe_unused]] void* to, [[maybe_unused]] vo
   }
 }
 
+inline constexpr std::size_t largest_split = 4096;
+
+template <class T>
+inline constexpr bool is_split = traits<T>.layout == Layout::fields && !std::is_empty_v<T>;
+
+template <class T> constexpr const Schema* split_schema() noexcept {
+  if constexpr (is_split<T>) {
+    static_assert(storage_of<T> != Storage::sparse,
+                  "muster: Layout::fields cannot use Storage::sparse");
+    static_assert(is_plain<T> && std::is_default_constructible_v<T> &&
+                      field_count<T>() != uncountable && sizeof(T) <= largest_split &&
+                      alignof(T) <= cache_line,
+                  "muster: Layout::fields needs a trivially copyable aggregate, or a type with "
+                  "muster::fields, of at most 4,096 bytes");
+    return &schema_of<T>();
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T> constexpr const Value* default_if_any() noexcept {
+  if constexpr (std::is_default_constructible_v<T>) {
+    return &default_value<T>;
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T> constexpr auto reset_if_any() noexcept -> void (*)(void*) {
+  if constexpr (storage_of<T> == Storage::sparse && std::is_default_constructible_v<T> &&
+                requires(T value) {
+                  { value.reset() } -> std::same_as<void>;
+                }) {
+    return [](void* value) { static_cast<T*>(value)->reset(); };
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T> constexpr auto copy_over_if_any() noexcept -> void (*)(void*, const void*) {
+  if constexpr (storage_of<T> == Storage::sparse && really_copyable<T>() &&
+                std::is_copy_assignable_v<T>) {
+    return [](void* to, const void* from) { *static_cast<T*>(to) = *static_cast<const T*>(from); };
+  } else {
+    return nullptr;
+  }
+}
+
+// What two modules must agree on.
+constexpr std::uint64_t option_bits(const Traits& options, Storage storage) noexcept {
+  return (std::uint64_t{options.version} << 16) | (options.layout == Layout::fields ? 8U : 0U) |
+         (options.retained ? 16U : 0U) | static_cast<unsigned>(storage);
+}
+constexpr std::uint64_t link_bits(const LinkTraits& link) noexcept {
+  return 128U | (link.many ? 32U : 0U) | (link.symmetric ? 64U : 0U);
+}
+
 template <class T>
 inline constexpr TypeId component_id =
-    make_type_id<T>(traits<T>.name, (std::uint64_t{traits<T>.version} << 8) |
-                                        (traits<T>.retained ? 16U : 0U) |
-                                        static_cast<unsigned>(storage_of<T>));
-
+    make_type_id<T>(traits<T>.name, option_bits(traits<T>, storage_of<T>));
 template <class R>
 inline constexpr TypeId component_id<Linked<R>> =
-    make_type_id<R>(traits<R>.name, (std::uint64_t{traits<R>.version} << 8) |
-                                        (R::link.many ? 32U : 0U) | (R::link.symmetric ? 64U : 0U));
+    make_type_id<R>(traits<R>.name, option_bits(traits<R>, Storage::bitmap) | link_bits(R::link));
+
+template <class T> inline constexpr Traits saved_traits = traits<T>;
+template <class R> inline constexpr Traits saved_traits<Linked<R>> = traits<R>;
 
 template <class T> constexpr const LinkInfo* link_info_of(T* /*type*/) noexcept { return nullptr; }
 template <class R> constexpr const LinkInfo* link_info_of(Linked<R>* /*type*/) noexcept;
@@ -94,7 +159,13 @@ inline constinit ComponentInfo value_info{
     move_ops<T>,
     copy_ops_if_any<T>(),
     &move_back<T>,
-    [](void* value) noexcept { static_cast<T*>(value)->~T(); },
+    [](const ComponentInfo& /*self*/, void* value) noexcept { static_cast<T*>(value)->~T(); },
+    default_if_any<T>(),
+    reset_if_any<T>(),
+    copy_over_if_any<T>(),
+    split_schema<T>(),
+    saved_traits<T>.version,
+    saved_traits<T>.transient,
     traits<T>.retained,
     marker_of<T>,
     link_info_of(static_cast<T*>(nullptr))};

@@ -42,9 +42,9 @@ constexpr bool takes_fields(std::index_sequence<Index...> /*count*/) {
 
 template <class T, class Probe, std::size_t Count = 1, bool Fitted = false>
 constexpr bool fields_copyable() {
-  constexpr std::size_t most_fields = 64;
+  constexpr std::size_t most_probed = 64;
   constexpr auto count = std::make_index_sequence<Count>{};
-  if constexpr (Count > most_fields) {
+  if constexpr (Count > most_probed) {
     return true;
   } else if constexpr (takes_fields<T, AnyField>(count)) {
     return takes_fields<T, Probe>(count) && fields_copyable<T, Probe, Count + 1, true>();

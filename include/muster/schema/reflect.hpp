@@ -1,6 +1,8 @@
 #pragma once
 
 #include <muster/schema/aggregate.hpp>
+#include <muster/schema/copyable.hpp>
+#include <muster/schema/field_types.hpp>
 #include <muster/schema/ref.hpp>
 #include <muster/schema/schema.hpp>
 
@@ -151,6 +153,39 @@ template <std::default_initializable E> struct Container<std::optional<E>> {
                                    }};
 };
 
+template <class T> inline constexpr std::size_t bounded_capacity = 0;
+template <std::size_t Capacity>
+inline constexpr std::size_t bounded_capacity<BoundedString<Capacity>> = Capacity;
+
+template <class T>
+concept VecLike =
+    std::derived_from<T, typename T::VecBase> && sizeof(T) == sizeof(typename T::VecBase);
+
+template <class T, Literal... Names>
+inline constexpr std::array<Field, sizeof...(Names)> vec_fields{
+    Field{Names.view(), &Reflection<T>::schema, place_among<Names, Names...>() * sizeof(T)}...};
+
+template <class T, Literal... Names>
+constexpr std::span<const Field> fields_of_vec(const Vec<T, Names...>* /*type*/) {
+  return vec_fields<T, Names...>;
+}
+
+template <class T> constexpr Lifecycle make_lifecycle() {
+  Lifecycle life{};
+  if constexpr (std::is_default_constructible_v<T>) {
+    life.construct = [](void* to) { ::new (to) T(); };
+  }
+  if constexpr (really_copyable<T>()) {
+    life.copy = [](void* to, const void* from) { ::new (to) T(*static_cast<const T*>(from)); };
+  }
+  if constexpr (std::is_move_constructible_v<T>) {
+    life.move = [](void* to, void* from) { ::new (to) T(std::move(*static_cast<T*>(from))); };
+  }
+  life.destroy = [](void* value) noexcept { static_cast<T*>(value)->~T(); };
+  return life;
+}
+template <class T> inline constexpr Lifecycle lifecycle = make_lifecycle<T>();
+
 template <class T> constexpr Kind kind_of() {
   if constexpr (std::is_enum_v<T>) {
     return kind_of<std::underlying_type_t<T>>();
@@ -164,8 +199,12 @@ template <class T> constexpr Kind kind_of() {
     return sizeof(T) == 4 ? Kind::float32 : Kind::float64;
   } else if constexpr (std::same_as<T, Entity> || std::same_as<T, Ref>) {
     return std::same_as<T, Ref> ? Kind::ref : Kind::entity;
-  } else if constexpr (std::same_as<T, std::string>) {
-    return Kind::string;
+  } else if constexpr (std::same_as<T, std::string> || std::same_as<T, Interned>) {
+    return std::same_as<T, Interned> ? Kind::interned : Kind::string;
+  } else if constexpr (bounded_capacity<T> != 0) {
+    return Kind::bounded_string;
+  } else if constexpr (VecLike<T>) {
+    return Kind::structure;
   } else if constexpr (Container<T>::kind != Kind::opaque) {
     return Container<T>::kind;
   } else {
@@ -176,7 +215,14 @@ template <class T> constexpr Kind kind_of() {
 template <class T> constexpr Schema make_schema() {
   constexpr Kind kind = kind_of<T>();
   Schema schema{kind, spelling<T>(), sizeof(T), alignof(T)};
-  if constexpr (kind == Kind::structure) {
+  schema.plain = std::is_trivially_copyable_v<T>;
+  schema.count = bounded_capacity<T>;
+  if constexpr (!std::is_array_v<T>) {
+    schema.life = &lifecycle<T>;
+  }
+  if constexpr (VecLike<T>) {
+    schema.fields = fields_of_vec(static_cast<const T*>(nullptr));
+  } else if constexpr (kind == Kind::structure) {
     schema.fields = field_list<T>;
   } else if constexpr (kind == Kind::array || kind == Kind::vector || kind == Kind::optional) {
     schema.element = &Reflection<std::remove_cv_t<typename Container<T>::Element>>::schema;

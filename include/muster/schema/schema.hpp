@@ -22,7 +22,9 @@ enum class Kind : std::uint8_t {
   float64,
   entity,
   ref,
+  interned,
   string,
+  bounded_string,
   structure,
   array,
   vector,
@@ -47,6 +49,14 @@ struct SequenceOps {
   void (*resize)(void* sequence, std::size_t length);
 };
 
+/// What a C++ type can do. The others are null.
+struct Lifecycle {
+  void (*construct)(void* to);
+  void (*copy)(void* to, const void* from);
+  void (*move)(void* to, void* from);
+  void (*destroy)(void* value) noexcept;
+};
+
 } // namespace detail
 
 /// The shape of a type.
@@ -57,8 +67,14 @@ struct Schema {
   std::size_t alignment;
   std::span<const Field> fields{}; ///< Of a structure.
   const Schema* element = nullptr; ///< Of an array, vector or optional.
-  std::size_t count = 0;           ///< Of an array.
+  std::size_t count = 0;           ///< Of an array; the capacity of a bounded string.
+
+  // The rest is for the library.
   const detail::SequenceOps* sequence = nullptr;
+  const detail::Lifecycle* life =
+      nullptr;                     ///< Null for a C array, and where no C++ type stands behind it.
+  const void* prototype = nullptr; ///< The default, where it differs from that of the parts.
+  bool plain = false;
 };
 
 } // namespace muster

@@ -15,12 +15,18 @@ enum class Storage : std::uint8_t {
   sparse,    ///< Like `bitmap`, with each value at a fixed address in a pool.
 };
 
+enum class Layout : std::uint8_t {
+  structs,
+  fields, ///< One array for each field. Callbacks get a copy that is written back.
+};
+
 /// The options of a component type. Give the type a member `static constexpr Traits traits{...}`,
 /// or specialise muster::traits.
 struct Traits {
   /// Identity across shared libraries; unique in a world. Empty means the qualified type name.
   std::string_view name{};
   Storage storage = Storage::automatic;
+  Layout layout = Layout::structs;
   /// A system state component: it outlives destroy until it is removed.
   bool retained = false;
   /// Not part of the simulation's state. Never in a table, so it cannot change row order.
@@ -45,11 +51,15 @@ template <class T> inline constexpr Traits traits = detail::member_traits<T>();
 
 namespace detail {
 
+/// It stands for a value of another type, and is never stored itself.
+template <class T> inline constexpr bool is_runtime_value = false;
+
 /// What a component or a resource must be: a movable type that is not const.
 template <class T>
-concept Storable = std::is_object_v<T> && std::same_as<T, std::remove_cv_t<T>> &&
-                   std::is_nothrow_destructible_v<T> && std::is_move_constructible_v<T> &&
-                   (std::is_move_assignable_v<T> || std::is_nothrow_move_constructible_v<T>);
+concept Storable =
+    std::is_object_v<T> && !is_runtime_value<T> && std::same_as<T, std::remove_cv_t<T>> &&
+    std::is_nothrow_destructible_v<T> && std::is_move_constructible_v<T> &&
+    (std::is_move_assignable_v<T> || std::is_nothrow_move_constructible_v<T>);
 
 /// An argument from which a Storable is copied or moved.
 template <class Arg>

@@ -7,12 +7,17 @@
 #include <type_traits>
 #include <utility>
 
+namespace muster {
+struct Schema;
+}
+
 namespace muster::detail {
 
 /// How the core turns an argument into a stored value: by copy, by move or by default.
 struct ValueOps {
-  void (*construct)(void* to, void* from);
-  void (*assign)(void* to, void* from);
+  void (*construct)(const ValueOps& self, void* to, void* from);
+  void (*assign)(const ValueOps& self, void* to, void* from);
+  const Schema* schema = nullptr; ///< Of a type that was defined at run time.
 };
 
 /// An argument whose type the core does not know.
@@ -20,8 +25,8 @@ struct Value {
   const ValueOps* ops = nullptr;
   void* from = nullptr;
 
-  void construct_at(void* to) const { ops->construct(to, from); }
-  void assign_to(void* to) const { ops->assign(to, from); }
+  void construct_at(void* to) const { ops->construct(*ops, to, from); }
+  void assign_to(void* to) const { ops->assign(*ops, to, from); }
 };
 
 /// Plain values move as bytes and need no destructor, so handling them runs none of the user's
@@ -48,17 +53,20 @@ template <class T, class Arg> void overwrite(T& target, Arg&& value) {
 
 /// `Ref` is `const T&` to copy, or `T&&` to move.
 template <class T, class Ref>
-inline constexpr ValueOps transfer_ops{
-    [](void* to, void* from) { ::new (to) T(static_cast<Ref>(*static_cast<T*>(from))); },
-    [](void* to, void* from) {
-      overwrite(*static_cast<T*>(to), static_cast<Ref>(*static_cast<T*>(from)));
-    }};
+inline constexpr ValueOps transfer_ops{[](const ValueOps& /*self*/, void* to, void* from) {
+                                         ::new (to) T(static_cast<Ref>(*static_cast<T*>(from)));
+                                       },
+                                       [](const ValueOps& /*self*/, void* to, void* from) {
+                                         overwrite(*static_cast<T*>(to),
+                                                   static_cast<Ref>(*static_cast<T*>(from)));
+                                       }};
 
 template <class T> inline constexpr const ValueOps* move_ops = &transfer_ops<T, T&&>;
 template <class T> inline constexpr const ValueOps* copy_ops = &transfer_ops<T, const T&>;
 
 template <class T>
-inline constexpr ValueOps default_ops{[](void* to, void* /*from*/) { ::new (to) T(); }, nullptr};
+inline constexpr ValueOps default_ops{
+    [](const ValueOps& /*self*/, void* to, void* /*from*/) { ::new (to) T(); }, nullptr};
 template <class T> inline constexpr Value default_value{&default_ops<T>, nullptr};
 
 /// Copies an lvalue and moves an rvalue.

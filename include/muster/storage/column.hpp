@@ -2,6 +2,7 @@
 
 #include <muster/base/compiler.hpp>
 #include <muster/base/mask.hpp>
+#include <muster/storage/split.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +24,7 @@ struct Column {
   Stamps* stamps = nullptr; ///< Every column of a tracked component has them.
   Column* next_in_bucket = nullptr;
   std::uint32_t chunk = 0;
+  std::uint32_t span = 0; ///< See split.hpp.
 
   [[nodiscard]] bool in_table() const noexcept { return present.words == nullptr; }
   /// Whether a live row has a value.
@@ -33,6 +35,8 @@ struct Column {
     return disabled.any() && disabled.test(row);
   }
   [[nodiscard]] std::byte* cell(std::uint32_t row) const noexcept { return cells + (row * stride); }
+
+  [[nodiscard]] SplitRow split_row(std::size_t row) const noexcept { return {cells, span, row}; }
 
   /// Clears the bits of a row, in a column that is not in a table.
   void forget(std::uint32_t row) noexcept {

@@ -15,19 +15,40 @@ namespace muster::detail {
 class Archetype;
 class Graph;
 class Tracker;
+struct TypeInfo;
+
+/// A user's own pool.
+class MUSTER_VISIBLE ValueSource {
+public:
+  virtual ~ValueSource() = default;
+  virtual void* take() = 0;
+  virtual void give_back(void* value) noexcept = 0;
+};
 
 /// A component type as one world stores it.
 struct Component {
+  /// The sparse values that exist.
+  struct Stock {
+    std::pmr::vector<void*> idle; ///< Reset, and ready to be used again.
+    std::size_t in_use = 0;
+    std::size_t kept_size = 0;
+    ValueSource* source = nullptr;
+    bool recycle = true;
+  };
+
   Component(std::pmr::memory_resource& memory, const ComponentInfo& type, std::uint32_t number)
       : columns(memory), id(number), info(type),
-        pool(memory, type.value_type().size, type.value_type().alignment), archetypes(&memory) {}
+        pool(memory, type.value_type().size, type.value_type().alignment),
+        stock{std::pmr::vector<void*>(&memory)}, archetypes(&memory) {}
 
   [[nodiscard]] bool in_table() const noexcept { return info.storage == Storage::table; }
   [[nodiscard]] bool is_sparse() const noexcept { return info.storage == Storage::sparse; }
   /// Whether a value is nothing but the bytes in its column.
-  [[nodiscard]] bool has_plain_cells() const noexcept { return info.plain && !is_sparse(); }
+  [[nodiscard]] bool has_plain_cells() const noexcept {
+    return info.plain && !is_sparse() && info.split == nullptr;
+  }
 
-  /// The value of a row that has one.
+  /// The value of a row that has one. With Layout::fields it is only an address in the column.
   [[nodiscard]] void* value_in(const Column& column, std::uint32_t row) const noexcept {
     std::byte* cell = column.cell(row);
     return is_sparse() ? *reinterpret_cast<void**>(cell) : cell;
@@ -41,9 +62,11 @@ struct Component {
   std::uint32_t id;     ///< Counts from 0, in the order in which this world met the types.
   ComponentInfo info;
   Pool pool; ///< For sparse values, or those of links.
+  Stock stock;
   Box<Tracker> tracker;
   Box<Graph> links;
-  const Schema* schema = nullptr;          ///< Null until it is declared.
+  const Schema* schema = nullptr; ///< Null until it is declared, as is `declared`.
+  const TypeInfo* declared = nullptr;
   std::pmr::vector<Archetype*> archetypes; ///< Those with this type in their table, oldest first.
 };
 

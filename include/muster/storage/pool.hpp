@@ -14,6 +14,8 @@ public:
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
+  /// Makes sure that there are that many slots, free or not.
+  void reserve(std::size_t count);
   void* take();
   void give_back(void* slot) noexcept;
 

@@ -2,6 +2,7 @@
 
 #include <muster/systems/run_condition.hpp>
 #include <muster/world/entitlements.hpp>
+#include <muster/world/runtime_query.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -81,6 +82,10 @@ struct SystemOptions {
   detail::RunCondition run_if{};
   /// The system runs in ticks whose number is a multiple of this, with the delta of all since.
   unsigned every = 1;
+  /// One for each RuntimeQuery parameter, and one for each RuntimeReader or RuntimeWriter, in the
+  /// order of execute, initialize, finalize and run_if.
+  std::vector<QuerySpec> queries{};
+  std::vector<Type> events{};
 };
 
 /// All of a pipeline's state that a save of the world leaves out.

@@ -32,6 +32,10 @@ public:
   EventCursor& take_removals(const RemovalType& type);
   Window& take_window(const QueryKey& key);
   WatchState& take_watch(const QueryKey& key);
+  /// Each takes the next of the options' queries or events. Error: bad_argument.
+  RuntimeQuery take_runtime_query();
+  RuntimeReader take_runtime_reader();
+  RuntimeWriter take_runtime_writer();
   EventTail& take_log(const EventType& type);
 
   /// Error: missing_resource, naming the system.
@@ -94,6 +98,22 @@ struct Param<CommandsFor<Entries...>> : KeptParam<CommandsFor<Entries...>> {
 template <> struct Param<ParallelCommands> : KeptParam<ParallelCommands> {
   explicit Param(SystemContext& context)
       : KeptParam{Handles::make<ParallelCommands>(context.take_parallel_commands())} {}
+};
+
+template <> struct Param<RuntimeQuery> : KeptParam<RuntimeQuery> {
+  explicit Param(SystemContext& context) : KeptParam{context.take_runtime_query()} {}
+};
+
+template <> struct Param<RuntimeReader> : KeptParam<RuntimeReader> {
+  explicit Param(SystemContext& context) : KeptParam{context.take_runtime_reader()} {}
+};
+
+template <> struct Param<RuntimeWriter> : KeptParam<RuntimeWriter> {
+  explicit Param(SystemContext& context) : KeptParam{context.take_runtime_writer()} {}
+};
+
+template <> struct Param<Strings> : KeptParam<Strings> {
+  explicit Param(SystemContext& context) : KeptParam{Handles::make<Strings>(context.borrowed())} {}
 };
 
 template <> struct Param<Tasks> : KeptParam<Tasks> {

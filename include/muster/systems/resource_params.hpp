@@ -1,5 +1,6 @@
 #pragma once
 
+#include <muster/base/literal.hpp>
 #include <muster/query/terms.hpp>
 
 #include <cstddef>
@@ -9,18 +10,6 @@ namespace muster {
 namespace detail {
 
 struct Handles;
-
-/// A string literal as a template argument.
-template <std::size_t Size> struct Literal {
-  constexpr Literal(const char (&text)[Size]) noexcept {
-    for (std::size_t at = 0; at < Size; ++at) {
-      letters[at] = text[at];
-    }
-  }
-  [[nodiscard]] constexpr std::string_view view() const noexcept { return {letters, Size - 1}; }
-
-  char letters[Size]{};
-};
 
 template <class T> class ResourcePointer {
 public:

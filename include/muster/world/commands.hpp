@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/world/edits.hpp>
+#include <muster/world/runtime_calls.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -54,6 +55,17 @@ public:
     detail::enable<detail::Presence<T>>(route_, entity, on);
   }
   void enable(Entity entity, bool on) const { detail::enable(route_, entity, on); }
+
+  void add(Entity entity, const Type& type) const {
+    detail::runtime_edit(route_, detail::Edit::add, entity, type);
+  }
+  void set(Entity entity, const Record& value) const {
+    detail::runtime_edit(route_, detail::Edit::set, entity, value.type(),
+                         detail::TypeAccess::value(value));
+  }
+  void remove(Entity entity, const Type& type) const {
+    detail::runtime_edit(route_, detail::Edit::remove, entity, type);
+  }
 
   template <detail::DefaultLink R> void link(Entity from, Entity to) const {
     detail::link<R>(route_, from, to);

@@ -92,23 +92,33 @@ private:
   std::uint32_t* depth_;
 };
 
-template <class T>
-MUSTER_INLINE T& checked_value(const WorldCore& core, Entity entity, const char* call) {
-  T* value = core.directory.find<T>(entity);
+/// The row of an entity that has a value.
+SplitRow split_row_of(const WorldCore& core, const ComponentInfo& type, Entity entity);
+
+/// D is a const T for reading. `marked` says whether a write counts as a change.
+template <class D>
+MUSTER_INLINE auto checked_value(const WorldCore& core, Entity entity, const char* call,
+                                 [[maybe_unused]] bool marked = true)
+    -> std::conditional_t<std::is_const_v<D>, Readable<std::remove_const_t<D>>,
+                          Writable<std::remove_const_t<D>>> {
+  using T = std::remove_const_t<D>;
+  T* value = std::is_const_v<D> ? core.directory.find<T>(entity)
+                                : core.directory.find_mut<T>(entity, marked);
   if (value == nullptr) [[unlikely]] {
     fail_get(core, component_info<T>, entity, call);
   }
-  return *value;
+  if constexpr (!is_split<T>) {
+    return *value;
+  } else if constexpr (std::is_const_v<D>) {
+    return *Lent<D>(split_row_of(core, component_info<T>, entity));
+  } else {
+    return Lent<T>(split_row_of(core, component_info<T>, entity));
+  }
 }
 
-template <class T>
-MUSTER_INLINE T& checked_value_mut(const WorldCore& core, Entity entity, const char* call,
-                                   bool marked) {
-  T* value = core.directory.find_mut<T>(entity, marked);
-  if (value == nullptr) [[unlikely]] {
-    fail_get(core, component_info<T>, entity, call);
-  }
-  return *value;
+template <class T> constexpr void require_address() noexcept {
+  static_assert(!is_split<T>,
+                "muster: with Layout::fields a value has no address; use has with get or get_mut");
 }
 
 } // namespace muster::detail

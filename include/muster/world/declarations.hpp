@@ -7,17 +7,9 @@
 #include <optional>
 #include <span>
 
-// What a world is told about types: their fields, and which may stand together.
+// What a world is told about types: who points at whom, and which may stand together.
 
 namespace muster::detail {
-
-void declare(WorldCore& core, const ComponentInfo& type, const Schema& schema);
-
-template <class T> void declare(WorldCore& core) {
-  static_assert(kind_of<T>() != Kind::opaque,
-                "muster: this type is not a plain aggregate, so declare needs its muster::fields");
-  declare(core, component_info<Presence<T>>, schema_of<T>());
-}
 
 /// Of one component, or with null of all. Error: undeclared.
 EntityRange referrers_of(WorldCore& core, const ComponentInfo* type,

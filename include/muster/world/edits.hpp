@@ -76,6 +76,10 @@ void edit_matches(Route route, const Request& request);
 /// Makes the call that a request describes. Returns the entity that it makes, if any.
 Entity submit_request(Route route, const Request& request);
 
+// For the archetype of a bundle. Error: during_iteration.
+void reserve_rows(WorldCore& core, const BundleKey& key, std::size_t count);
+void shrink_rows(WorldCore& core, const BundleKey& key);
+
 /// One spawn_many call. Unless it is finished, the entities that it made are destroyed unseen.
 class BulkSpawn {
 public:
@@ -99,7 +103,8 @@ private:
 };
 
 template <class T>
-inline constexpr bool is_plain_cell = is_plain<T> && storage_of<T> != Storage::sparse;
+inline constexpr bool is_plain_cell =
+    is_plain<T> && storage_of<T> != Storage::sparse && !is_split<T>;
 
 template <class T> MUSTER_INLINE void copy_cell(std::byte* cell, const T& value) noexcept {
   if constexpr (!is_tag<T>) {
@@ -209,7 +214,7 @@ template <class T>
 concept ConstantDefault = requires { typename std::bool_constant<(static_cast<void>(T()), true)>; };
 
 template <class T> MUSTER_INLINE void add(Route route, Entity entity) {
-  if constexpr (is_plain<T> && storage_of<T> == Storage::bitmap && sizeof(T) <= 256) {
+  if constexpr (is_plain_cell<T> && storage_of<T> == Storage::bitmap && sizeof(T) <= 256) {
     if constexpr (ConstantDefault<T>) {
       if (Cell cell = direct_cell<T>(route, entity); cell.entry != nullptr) [[likely]] {
         if (is_tag<T> || !cell.filled<T>()) {

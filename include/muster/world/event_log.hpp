@@ -28,16 +28,17 @@ struct EventType : TypeId {
 
   std::size_t slot_size;
   std::size_t slot_alignment;
-  void (*copy_slots)(void* to, void* from, std::size_t count);
-  void (*move_slots)(void* to, void* from, std::size_t count);
-  void (*destroy_slots)(void* slots, std::size_t count) noexcept;
+  void (*copy_slots)(const EventType& self, void* to, void* from, std::size_t count);
+  void (*move_slots)(const EventType& self, void* to, void* from, std::size_t count);
+  void (*destroy_slots)(const EventType& self, void* slots, std::size_t count) noexcept;
 
   std::size_t event_size;
   std::size_t event_alignment;
   std::size_t node_size; ///< Of an event that its slots share.
   std::size_t node_alignment;
-  void (*deliver)(EventTail& tail, void* event); ///< Moves it into the log.
-  void (*destroy_event)(void* event) noexcept;
+  void (*deliver)(const EventType& self, EventTail& tail, void* event); ///< Moves it into the log.
+  void (*destroy_event)(const EventType& self, void* event) noexcept;
+  const Schema* schema = nullptr; ///< Of a type that was defined at run time.
 };
 
 /// Makes sure that there is a free slot at the top, or returns false because nobody reads.
@@ -86,15 +87,17 @@ template <class E, class Arg> MUSTER_INLINE void send(EventTail& tail, bool dire
   }
 }
 
-template <class Slot> void copy_slots(void* to, void* from, std::size_t count) {
+template <class Slot>
+void copy_slots(const EventType& /*type*/, void* to, void* from, std::size_t count) {
   std::uninitialized_copy_n(static_cast<const Slot*>(from), count, static_cast<Slot*>(to));
 }
 
-template <class Slot> void move_slots(void* to, void* from, std::size_t count) {
+template <class Slot>
+void move_slots([[maybe_unused]] const EventType& type, void* to, void* from, std::size_t count) {
   if constexpr (std::is_nothrow_move_constructible_v<Slot>) {
     std::uninitialized_move_n(static_cast<Slot*>(from), count, static_cast<Slot*>(to));
   } else {
-    copy_slots<Slot>(to, from, count);
+    copy_slots<Slot>(type, to, from, count);
   }
 }
 
@@ -106,15 +109,17 @@ inline constinit EventType event_type{
     alignof(EventSlot<E>),
     &copy_slots<EventSlot<E>>,
     &move_slots<EventSlot<E>>,
-    [](void* slots, std::size_t count) noexcept {
+    [](const EventType& /*type*/, void* slots, std::size_t count) noexcept {
       std::destroy_n(static_cast<EventSlot<E>*>(slots), count);
     },
     sizeof(E),
     alignof(E),
     sizeof(EventNode<E>),
     alignof(EventNode<E>),
-    [](EventTail& tail, void* event) { append_event<E>(tail, std::move(*static_cast<E*>(event))); },
-    [](void* event) noexcept { static_cast<E*>(event)->~E(); }};
+    [](const EventType& /*type*/, EventTail& tail, void* event) {
+      append_event<E>(tail, std::move(*static_cast<E*>(event)));
+    },
+    [](const EventType& /*type*/, void* event) noexcept { static_cast<E*>(event)->~E(); }};
 
 /// For a type that this module has not used with the world. Null if nobody has ever read it.
 /// Errors: disposed, type_conflict.

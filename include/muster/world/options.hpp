@@ -33,10 +33,24 @@ struct ClearOptions {
 struct CompactOptions {
   /// An archetype or pool with less than this to give back is left alone.
   std::size_t min_bytes = 4096;
+  /// Drop the interned strings that no declared component, link or resource holds.
+  bool strings = false;
 };
 
 struct CompactStats {
   std::size_t bytes_freed = 0;
+  std::size_t strings_dropped = 0;
+};
+
+struct StringMemory {
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+};
+
+struct ChunkMemory {
+  std::size_t entities = 0;
+  std::size_t capacity = 0; ///< In rows.
+  std::size_t reserved = 0;
 };
 
 struct ArchetypeMemory {
@@ -45,6 +59,7 @@ struct ArchetypeMemory {
   std::size_t capacity = 0; ///< In rows.
   std::size_t used = 0;
   std::size_t reserved = 0; ///< Without the pools of sparse components, which all archetypes share.
+  std::vector<ChunkMemory> chunks;
 };
 
 struct MemoryStats {
@@ -52,6 +67,7 @@ struct MemoryStats {
   std::size_t used = 0;     ///< Bytes of component values.
   std::size_t reserved = 0; ///< Bytes of the chunks, columns and pools that hold them.
   std::size_t total = 0;    ///< Every byte taken from the memory resource, the entity index too.
+  StringMemory strings;
   std::vector<ArchetypeMemory> archetypes;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <muster/world/edits.hpp>
+#include <muster/world/runtime_calls.hpp>
 
 #include <array>
 #include <cstddef>
@@ -110,6 +111,16 @@ public:
   }
   void enable(Target entity, bool on) const { record(on ? Edit::enable : Edit::disable, entity); }
 
+  void add(Target entity, const Type& type) const {
+    record_runtime(Edit::add, entity, type, nullptr);
+  }
+  void set(Target entity, const Record& value) const {
+    record_runtime(Edit::set, entity, value.type(), detail::TypeAccess::value(value));
+  }
+  void remove(Target entity, const Type& type) const {
+    record_runtime(Edit::remove, entity, type, nullptr);
+  }
+
   template <detail::DefaultLink R> void link(Target from, Target to) const {
     record_link<R>(Edit::link, from, to, detail::default_value<R>);
   }
@@ -140,6 +151,14 @@ private:
   void record_link(Edit edit, Target from, Target to, const detail::Value& value) const {
     record_after_stage(recorder_, detail::link_request<R>(edit, from.entity, to.entity, &value),
                        from.pending, to.pending);
+  }
+
+  void record_runtime(Edit edit, Target target, const Type& type, const void* source) const {
+    detail::Value value;
+    record_after_stage(
+        recorder_,
+        detail::runtime_request(*recorder_.core, edit, target.entity, type, source, value),
+        target.pending);
   }
 
   [[nodiscard]] const detail::WorldCore* core() const noexcept { return recorder_.core; }

@@ -30,6 +30,7 @@ public:
   }
 
   QueryIterator& operator++() {
+    loop_.give_back();
     if (++row_ >= end_ && !next_bit()) {
       next_segment();
     }
@@ -45,13 +46,14 @@ private:
         : world(source), depth(&open_scope(*world, "begin")) {}
     OpenLoop(OpenLoop&& other) noexcept
         : world(other.world), depth(std::exchange(other.depth, nullptr)),
-          rows(std::move(other.rows)) {}
+          rows(std::move(other.rows)), lent(std::move(other.lent)) {}
     OpenLoop& operator=(OpenLoop&& other) noexcept {
       if (this != &other) {
         abandon();
         world = other.world;
         depth = std::exchange(other.depth, nullptr);
         rows = std::move(other.rows);
+        lent = std::move(other.lent);
       }
       return *this;
     }
@@ -61,10 +63,15 @@ private:
       rows = Visit(world->directory, plan, narrowing, writes, Visit::Marks::on_request);
       return *rows.plan();
     }
+    void give_back() noexcept {
+      std::apply([](auto&... value) { (value.give_back(), ...); }, lent);
+    }
     void abandon() noexcept {
       if (world->disposed) {
+        std::apply([](auto&... value) { (value.forget(), ...); }, lent);
         rows.forget();
       } else if (depth != nullptr) {
+        give_back();
         rows.close();
         abandon_scope(*world, *std::exchange(depth, nullptr));
       }
@@ -73,11 +80,13 @@ private:
     WorldRef world;
     std::uint32_t* depth; ///< Null once the loop has ended.
     Visit rows;
+    mutable std::tuple<LentIfSplit<Target<Ds>>...> lent;
   };
 
   template <std::size_t... Position>
   [[nodiscard]] value_type row_at(std::index_sequence<Position...> /*all*/) const noexcept {
-    return {cursor_.entities[row_], Access<Ds>(cursor_.columns[Position]).at(row_)...};
+    return {cursor_.entities[row_], Access<Ds>(cursor_.columns[Position])
+                                        .at(row_, std::move(std::get<Position>(loop_.lent)))...};
   }
 
   bool next_bit() noexcept {

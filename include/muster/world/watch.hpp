@@ -57,10 +57,10 @@ public:
   }
 
   /// A data term's value on any entity. Errors: dead_entity, missing_component.
-  template <detail::Storable T> [[nodiscard]] const T& get(Entity entity) const {
+  template <detail::Storable T> [[nodiscard]] detail::Readable<T> get(Entity entity) const {
     static_assert(detail::Grants<detail::WatchedTerms<Terms...>>::template reads<T>,
                   "muster: get<T> needs T, const T or Optional<T> among the watch's terms");
-    return detail::checked_value<T>(*state_.world(), entity, "get");
+    return detail::checked_value<const T>(*state_.world(), entity, "get");
   }
 
 private:

@@ -8,9 +8,12 @@
 #include <muster/world/events.hpp>
 #include <muster/world/links.hpp>
 #include <muster/world/options.hpp>
+#include <muster/world/pools.hpp>
 #include <muster/world/query.hpp>
 #include <muster/world/removed.hpp>
 #include <muster/world/resources.hpp>
+#include <muster/world/runtime_query.hpp>
+#include <muster/world/strings.hpp>
 #include <muster/world/subscription.hpp>
 #include <muster/world/watch.hpp>
 
@@ -104,22 +107,28 @@ public:
     return core_->directory.find<detail::Presence<T>>(entity) != nullptr;
   }
   /// Errors: dead_entity, missing_component.
-  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE const T& get(Entity entity) const {
-    return detail::checked_value<T>(checked<const T>("get"), entity, "get");
+  template <detail::Storable T>
+  [[nodiscard]] MUSTER_INLINE detail::Readable<T> get(Entity entity) const {
+    return detail::checked_value<const T>(checked<const T>("get"), entity, "get");
   }
-  /// It counts as a change.
-  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T& get_mut(Entity entity) {
-    return detail::checked_value_mut<T>(checked<T>("get_mut"), entity, "get_mut", true);
+  /// It counts as a change. With Layout::fields, get returns a value, and this a pointer-like copy
+  /// that is written back when it ends.
+  template <detail::Storable T>
+  [[nodiscard]] MUSTER_INLINE detail::Writable<T> get_mut(Entity entity) {
+    return detail::checked_value<T>(checked<T>("get_mut"), entity, "get_mut", true);
   }
   /// Like get_mut, but windows and watches do not hear of it.
-  template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T& get_unmarked(Entity entity) {
-    return detail::checked_value_mut<T>(checked<T>("get_unmarked"), entity, "get_unmarked", false);
+  template <detail::Storable T>
+  [[nodiscard]] MUSTER_INLINE detail::Writable<T> get_unmarked(Entity entity) {
+    return detail::checked_value<T>(checked<T>("get_unmarked"), entity, "get_unmarked", false);
   }
   /// Null if the entity is dead or has no T.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE const T* try_get(Entity entity) const {
+    detail::require_address<T>();
     return checked<const T>("try_get").directory.template find<T>(entity);
   }
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE T* try_get_mut(Entity entity) {
+    detail::require_address<T>();
     return checked<T>("try_get_mut").directory.template find_mut<T>(entity, true);
   }
 
@@ -188,8 +197,10 @@ public:
     return detail::descendants_of(*core_, entity);
   }
 
-  /// Reflects the types' fields, so that their Ref fields are followed.
-  template <detail::Storable... Ts> void declare() { (detail::declare<Ts>(*core_), ...); }
+  /// Reflects the types' fields: to follow their Refs, and to reach them as a Type.
+  template <detail::Storable... Ts> void declare() { (declare(Type::of<Ts>()), ...); }
+  /// Error: type_conflict, if a different type has the name.
+  void declare(const Type& type) { detail::declare(*core_, type); }
   /// The entities that have a Ref to `to`, each once and in ascending order: in any declared
   /// component, in a T, or in one field. Error: undeclared.
   [[nodiscard]] detail::EntityRange referrers(Entity to) const {
@@ -299,7 +310,65 @@ public:
                                             detail::open_cursor(*core_, detail::event_type<E>));
   }
 
-  // Inside a loop, hook or system, flush, compact, clear and dispose are during_iteration errors.
+  // The calls above, for a declared Type. Error: undeclared.
+
+  /// Null if no declared type has the name.
+  [[nodiscard]] Type type(std::string_view name) const { return detail::find_type(*core_, name); }
+  /// By name.
+  [[nodiscard]] std::vector<Type> types() const { return detail::list_types(*core_); }
+  /// The names of an entity's components and link types, declared or not, in ascending order.
+  [[nodiscard]] std::vector<std::string_view> components(Entity entity) const;
+
+  void add(Entity entity, const Type& type) {
+    detail::runtime_edit(route("add"), detail::Edit::add, entity, type);
+  }
+  void set(Entity entity, const Record& value) {
+    detail::runtime_edit(route("set"), detail::Edit::set, entity, value.type(),
+                         detail::TypeAccess::value(value));
+  }
+  void remove(Entity entity, const Type& type) {
+    detail::runtime_edit(route("remove"), detail::Edit::remove, entity, type);
+  }
+  [[nodiscard]] bool has(Entity entity, const Type& type) const {
+    return core_->directory.find(*detail::TypeAccess::info(type).component, entity) != nullptr;
+  }
+  /// A copy.
+  [[nodiscard]] Record get(Entity entity, const Type& type) const {
+    detail::check_type_use(*core_, type, detail::UseKind::component, false, "get");
+    return detail::copy_component(*core_, type, entity);
+  }
+  template <class T> [[nodiscard]] const T& get(Entity entity, const FieldOf<T>& field) const {
+    return field_at(entity, field, false);
+  }
+  template <class T> [[nodiscard]] T& get_mut(Entity entity, const FieldOf<T>& field) {
+    return field_at(entity, field, true);
+  }
+  [[nodiscard]] RuntimeQuery query(const QuerySpec& spec);
+  [[nodiscard]] Watch<> watch(const QuerySpec& spec);
+  template <std::invocable<Entity, ValueView> F> Subscription on_add(const Type& type, F&& f) {
+    return detail::subscribe_to_type(*core_, detail::HookKind::add, "on_add", type,
+                                     std::forward<F>(f));
+  }
+  template <std::invocable<Entity, ValueView> F> Subscription on_set(const Type& type, F&& f) {
+    return detail::subscribe_to_type(*core_, detail::HookKind::set, "on_set", type,
+                                     std::forward<F>(f));
+  }
+  template <std::invocable<Entity, ValueView> F> Subscription on_remove(const Type& type, F&& f) {
+    return detail::subscribe_to_type(*core_, detail::HookKind::remove, "on_remove", type,
+                                     std::forward<F>(f));
+  }
+  void emit(const Record& event) {
+    detail::check_type_use(*core_, event.type(), detail::UseKind::event, true, "emit");
+    detail::emit_record(*core_, event);
+  }
+  [[nodiscard]] RuntimeReader reader(const Type& type);
+
+  [[nodiscard]] Strings strings() const {
+    return detail::Handles::make<Strings>(detail::WorldRef(*core_));
+  }
+
+  // Inside a loop, hook or system, the calls from here to dispose, except memory, are
+  // during_iteration errors.
 
   /// Ends a tick: applies destroy_later and closes holes. Then throws the first queue error that
   /// could not be thrown when it happened.
@@ -307,6 +376,19 @@ public:
   [[nodiscard]] MemoryStats memory() const;
   /// Closes holes and gives spare memory back, which nothing else does.
   CompactStats compact(const CompactOptions& options = {});
+  /// Makes room for `count` more entities whose table components are exactly these.
+  template <detail::Storable... Ts> void reserve(std::size_t count) {
+    detail::reserve_rows(*core_, detail::checked_bundle<Ts...>(), count);
+  }
+  /// Compacts that archetype alone.
+  template <detail::Storable... Ts> void shrink() {
+    detail::shrink_rows(*core_, detail::checked_bundle<Ts...>());
+  }
+  /// Says where the values of a sparse component come from. Error: bad_argument.
+  template <detail::Poolable T> void pool(const PoolOptions<T>& options) {
+    detail::configure_pool(*core_, detail::component_info<T>, options.size, options.recycle,
+                           options.custom);
+  }
   /// Destroys every entity. Resources, hooks, queries and pipelines stay.
   void clear(const ClearOptions& options = {});
 
@@ -334,6 +416,12 @@ private:
   }
   template <class R> [[nodiscard]] Links<R> links() const noexcept {
     return detail::Handles::make<Links<R>>(*core_);
+  }
+  template <class T>
+  [[nodiscard]] T& field_at(Entity entity, const FieldOf<T>& field, bool writes) const {
+    detail::check_type_use(*core_, field.type(), detail::UseKind::component, writes, "get");
+    return *static_cast<T*>(detail::field_address(
+        *core_, field.type(), detail::TypeAccess::place(field), entity, writes));
   }
   [[nodiscard]] detail::ResourceBody& require_resource(const detail::ResourceKey& key) const;
   [[nodiscard]] bool has_resource(const detail::ResourceKey& key) const;

@@ -1,0 +1,211 @@
+#pragma once
+
+#include <muster/query/row_loop.hpp>
+#include <muster/world/query_support.hpp>
+#include <muster/world/runtime_calls.hpp>
+
+#include <span>
+#include <vector>
+
+namespace muster {
+
+namespace detail {
+struct SpecAccess;
+}
+
+/// The terms of a query, chosen at run time. It belongs to no world.
+class QuerySpec {
+public:
+  /// Requires the component, and lets loops read it.
+  QuerySpec& with(const Type& type) { return add(detail::Role::data, type); }
+  /// The same, and write it.
+  QuerySpec& write(const Type& type) { return add(detail::Role::data, type, true); }
+  /// Lets loops read it where it is present.
+  QuerySpec& optional(const Type& type) { return add(detail::Role::optional, type); }
+  QuerySpec& without(const Type& type) { return add(detail::Role::without, type); }
+  /// Requires at least one of these.
+  QuerySpec& any(const std::vector<Type>& types) {
+    add(detail::Role::any_of, {});
+    for (const Type& type : types) {
+      add(detail::Role::choice, type);
+    }
+    return *this;
+  }
+  QuerySpec& added(const Type& type) { return add(detail::Role::added, type); }
+  QuerySpec& changed(const Type& type) { return add(detail::Role::changed, type); }
+  QuerySpec& include_disabled() { return add(detail::Role::include_disabled, {}); }
+
+private:
+  friend struct detail::SpecAccess;
+  struct Term {
+    detail::Role role;
+    Type type;
+    bool writes;
+  };
+
+  QuerySpec& add(detail::Role role, const Type& type, bool writes = false) {
+    terms_.push_back({role, type, writes});
+    return *this;
+  }
+
+  std::vector<Term> terms_;
+};
+
+namespace detail {
+
+struct SpecAccess {
+  static const auto& terms(const QuerySpec& spec) noexcept { return spec.terms_; }
+};
+
+/// A QuerySpec, resolved for one world.
+struct ResolvedSpec {
+  const QueryKey* key;
+  Writes writes;
+  bool windowed;
+};
+
+/// Errors: undeclared, bad_argument.
+ResolvedSpec resolve_spec(WorldCore& core, const QuerySpec& spec);
+
+struct FieldCells {
+  std::byte* first; ///< Null for an optional component that the run lacks.
+  std::size_t stride;
+  std::size_t position;
+};
+
+/// Error: undeclared, if the query does not read the type, or with `writable` null does not write
+/// it.
+FieldCells find_cells(const QueryPlan& plan, const RunCursor& run, const Type& type,
+                      FieldPlace place, const Word* writable);
+[[noreturn]] MUSTER_COLD void fail_not_contiguous(const Type& type);
+std::size_t position_in(const QueryPlan& plan, const Type& type, const Word* writable,
+                        const char* call);
+
+} // namespace detail
+
+/// A run of rows that match a RuntimeQuery. It and its spans are valid during the callback.
+class RuntimeChunk {
+public:
+  [[nodiscard]] std::size_t size() const noexcept { return run_->end - run_->begin; }
+  [[nodiscard]] std::span<const Entity> entities() const noexcept {
+    return {run_->entities + run_->begin, size()};
+  }
+  /// False only for an optional component that this run lacks. Its spans are then empty.
+  [[nodiscard]] bool has(const Type& type) const { return cells(type, {}, false).first != nullptr; }
+
+  /// A field's values. They lie side by side with Layout::fields, and where the field is the whole
+  /// component; else the error is bad_argument. `write` marks the run as changed.
+  template <class T> [[nodiscard]] std::span<const T> read(const FieldOf<T>& field) const {
+    return span_of<const T>(field);
+  }
+  template <class T> [[nodiscard]] std::span<T> write(const FieldOf<T>& field) const {
+    return span_of<T>(field);
+  }
+
+private:
+  friend class RuntimeQuery;
+  RuntimeChunk(const detail::RunCursor& run, const detail::Visit& visit,
+               detail::Word writable) noexcept
+      : run_(&run), visit_(&visit), writable_(writable) {}
+
+  [[nodiscard]] detail::FieldCells cells(const Type& type, detail::FieldPlace place,
+                                         bool writes) const {
+    return detail::find_cells(*visit_->plan(), *run_, type, place, writes ? &writable_ : nullptr);
+  }
+
+  template <class D, class T> [[nodiscard]] std::span<D> span_of(const FieldOf<T>& field) const {
+    const detail::FieldCells found =
+        cells(field.type(), detail::TypeAccess::place(field), !std::is_const_v<D>);
+    if (found.stride != sizeof(T)) {
+      detail::fail_not_contiguous(field.type());
+    }
+    if (!std::is_const_v<D> && found.first != nullptr) {
+      visit_->mark(*run_, found.position);
+    }
+    return {reinterpret_cast<D*>(found.first), found.first != nullptr ? size() : 0};
+  }
+
+  const detail::RunCursor* run_;
+  const detail::Visit* visit_;
+  detail::Word writable_;
+};
+
+/// A Query for a QuerySpec. Its calls behave as Query's.
+class RuntimeQuery {
+public:
+  RuntimeQuery() = default;
+
+  template <std::invocable<const RuntimeChunk&> F> void each_chunk(F&& f) const {
+    detail::Scope scope(*world_, "each_chunk");
+    {
+      const detail::Visit rows(world_->directory, *plan_, narrowing(), writes_,
+                               detail::Visit::Marks::on_request);
+      const Loop loop{&rows, writes_.marked};
+      detail::run_best_copy<&Loop::template run<std::remove_reference_t<F>>>(&loop, f);
+    }
+    scope.close();
+  }
+  /// Calls `f(Entity)`. Reach the values with get and get_mut.
+  template <std::invocable<Entity> F> void each(F&& f) const {
+    each_chunk([&](const RuntimeChunk& chunk) {
+      for (const Entity entity : chunk.entities()) {
+        f(Entity{entity});
+      }
+    });
+  }
+
+  [[nodiscard]] std::size_t count() const;
+  [[nodiscard]] bool contains(Entity entity) const noexcept;
+  [[nodiscard]] std::vector<Entity> entities() const;
+  void advance() const;
+
+  /// Errors: undeclared, if the query does not read, or write, the type; dead_entity,
+  /// missing_component.
+  template <class T> [[nodiscard]] const T& get(Entity entity, const FieldOf<T>& field) const {
+    return *static_cast<const T*>(
+        address(entity, field.type(), detail::TypeAccess::place(field), false));
+  }
+  template <class T> [[nodiscard]] T& get_mut(Entity entity, const FieldOf<T>& field) const {
+    return *static_cast<T*>(address(entity, field.type(), detail::TypeAccess::place(field), true));
+  }
+
+  /// Error: bad_argument, with `added` or `changed`.
+  template <std::invocable<Entity> F> Subscription on_enter(F&& f) const {
+    return detail::subscribe_to_query(*world_, hook_source(detail::HookKind::enter), "on_enter",
+                                      std::forward<F>(f));
+  }
+  template <std::invocable<Entity> F> Subscription on_exit(F&& f) const {
+    return detail::subscribe_to_query(*world_, hook_source(detail::HookKind::exit), "on_exit",
+                                      std::forward<F>(f));
+  }
+
+private:
+  friend struct detail::Handles;
+
+  struct Loop {
+    template <class F> MUSTER_INLINE static void run(const Loop* loop, F& f) {
+      detail::RunCursor cursor(*loop->rows->plan());
+      while (cursor.next()) {
+        static_cast<void>(f(RuntimeChunk(cursor, *loop->rows, loop->writable)));
+      }
+    }
+    const detail::Visit* rows;
+    detail::Word writable;
+  };
+
+  /// Where the spec needs a window and `window` is null, it opens one.
+  RuntimeQuery(const detail::WorldRef& world, const detail::ResolvedSpec& spec,
+               detail::Window* window);
+
+  [[nodiscard]] detail::Narrowing narrowing() const noexcept { return {window_.get()}; }
+  [[nodiscard]] void* address(Entity entity, const Type& type, detail::FieldPlace place,
+                              bool writes) const;
+  [[nodiscard]] detail::HookSource hook_source(detail::HookKind kind) const;
+
+  detail::WorldRef world_;
+  detail::QueryPlan* plan_ = nullptr;
+  detail::CountedRef<detail::Window> window_;
+  detail::Writes writes_;
+};
+
+} // namespace muster

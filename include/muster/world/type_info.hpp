@@ -1,0 +1,46 @@
+#pragma once
+
+#include <muster/schema/reflect.hpp>
+#include <muster/world/event_log.hpp>
+#include <muster/world/resources.hpp>
+
+namespace muster::detail {
+
+/// What lets the core keep a type as a resource.
+struct ResourceType {
+  const TypeId* id;
+  void* (*value_in)(ResourceBody& body) noexcept;
+  Box<ResourceBody> (*make)(std::pmr::memory_resource& memory, void* from); ///< Moves the value.
+};
+
+/// All that is known of a declared type, in each of the roles that it can have.
+struct TypeInfo {
+  const ComponentInfo* component;
+  const Schema* schema;
+  const TypeId* subject;
+  const EventType* event;       ///< Null if it cannot be copied.
+  const ResourceType* resource; ///< Null for a type that was defined at run time.
+};
+
+template <class T>
+inline constexpr ResourceType resource_type{
+    &type_id<T>,
+    [](ResourceBody& body) noexcept -> void* { return std::addressof(value_of<T>(body)); },
+    [](std::pmr::memory_resource& memory, void* from) {
+      return Box<ResourceBody>::make<ResourceOf<T>>(memory, std::in_place,
+                                                    std::move(*static_cast<T*>(from)));
+    }};
+
+template <class T> constexpr const EventType* event_type_if_copyable() noexcept {
+  if constexpr (really_copyable<T>()) {
+    return &event_type<T>;
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T>
+inline constexpr TypeInfo type_info{&component_info<Presence<T>>, &schema_of<T>(), &subject_id<T>,
+                                    event_type_if_copyable<T>(), &resource_type<T>};
+
+} // namespace muster::detail

@@ -1,0 +1,159 @@
+#include "schema/schema_builder.hpp"
+
+#include "base/memory.hpp"
+
+#include <muster/schema/reflect.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace muster::detail {
+
+namespace {
+
+std::size_t edit_distance(std::string_view one, std::string_view other) {
+  constexpr std::size_t longest = 200;
+  one = one.substr(0, longest);
+  other = other.substr(0, longest);
+  std::vector<std::size_t> row(other.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : one) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t best =
+          std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter != other[at - 1] ? 1 : 0)});
+      diagonal = std::exchange(row[at], best);
+    }
+  }
+  return row.back();
+}
+
+} // namespace
+
+SchemaBuilder::~SchemaBuilder() {
+  while (!prototypes_.empty()) {
+    prototypes_.pop_back();
+  }
+}
+
+const Schema* SchemaBuilder::simple(Kind kind) noexcept {
+  static constexpr std::array schemas{
+      &schema_of<bool>(),          &schema_of<std::int8_t>(),   &schema_of<std::int16_t>(),
+      &schema_of<std::int32_t>(),  &schema_of<std::int64_t>(),  &schema_of<std::uint8_t>(),
+      &schema_of<std::uint16_t>(), &schema_of<std::uint32_t>(), &schema_of<std::uint64_t>(),
+      &schema_of<float>(),         &schema_of<double>(),        &schema_of<Entity>(),
+      &schema_of<Ref>(),           &schema_of<Interned>(),      &schema_of<std::string>()};
+  return static_cast<std::size_t>(kind) < schemas.size() ? schemas[static_cast<std::size_t>(kind)]
+                                                         : nullptr;
+}
+
+const Schema& SchemaBuilder::bounded_string(std::size_t capacity) {
+  return schemas_.emplace_back(Schema{.kind = Kind::bounded_string,
+                                      .name{},
+                                      .size = align_up(2 + capacity, 2),
+                                      .alignment = 2,
+                                      .count = capacity,
+                                      .plain = true});
+}
+
+const Schema& SchemaBuilder::array(const Schema& element, std::size_t count) {
+  return schemas_.emplace_back(Schema{.kind = Kind::array,
+                                      .name{},
+                                      .size = std::max(element.size * count, element.alignment),
+                                      .alignment = element.alignment,
+                                      .element = &element,
+                                      .count = count,
+                                      .plain = element.plain});
+}
+
+Schema& SchemaBuilder::sequence(Kind kind, const Schema* element) {
+  return schemas_.emplace_back(Schema{.kind = kind,
+                                      .name{},
+                                      .size = sizeof(LooseSequence),
+                                      .alignment = alignof(LooseSequence),
+                                      .element = element,
+                                      .sequence = &loose_sequence_ops});
+}
+
+const Schema& SchemaBuilder::structure(std::string_view name, std::span<const Member> members) {
+  Schema& schema = schemas_.emplace_back(Schema{
+      .kind = Kind::structure, .name = keep(name), .size = 0, .alignment = 1, .plain = true});
+  std::vector<Field>& fields = fields_.emplace_back();
+  for (const Member& member : members) {
+    const std::size_t offset = align_up(schema.size, member.schema->alignment);
+    fields.push_back({keep(member.name), member.schema, offset});
+    schema.size = offset + member.schema->size;
+    schema.alignment = std::max(schema.alignment, member.schema->alignment);
+    schema.plain = schema.plain && member.schema->plain;
+  }
+  schema.size = align_up(std::max<std::size_t>(schema.size, 1), schema.alignment);
+  schema.fields = fields;
+  if (std::ranges::any_of(members,
+                          [](const Member& member) { return member.initial != nullptr; })) {
+    HeldValue prototype(schema, nullptr);
+    for (std::size_t at = 0; at < members.size(); ++at) {
+      if (members[at].initial != nullptr) {
+        const HeldValue copy(*members[at].schema, members[at].initial);
+        void* place = static_cast<std::byte*>(prototype.get()) + fields[at].offset;
+        destroy_held(*members[at].schema, place);
+        construct_moved(*members[at].schema, place, copy.get());
+      }
+    }
+    schema.prototype = prototypes_.emplace_back(std::move(prototype)).get();
+  }
+  return schema;
+}
+
+bool same_shape(const Schema& one, const Schema& other) noexcept {
+  if (&one == &other || one.kind != other.kind || one.size != other.size ||
+      one.count != other.count) {
+    return &one == &other;
+  }
+  if (one.kind == Kind::structure) {
+    return one.plain == other.plain &&
+           std::ranges::equal(one.fields, other.fields, [](const Field& left, const Field& right) {
+             return left.name == right.name && left.offset == right.offset &&
+                    same_shape(*left.schema, *right.schema);
+           });
+  }
+  if (one.kind == Kind::array) {
+    return same_shape(*one.element, *other.element);
+  }
+  return one.kind < Kind::structure || (!one.name.empty() && one.name == other.name);
+}
+
+std::string_view name_of(Kind kind) noexcept {
+  constexpr std::array<std::string_view, 21> names{
+      "bool",   "int8",           "int16",     "int32",   "int64",  "uint8",    "uint16",
+      "uint32", "uint64",         "float32",   "float64", "entity", "ref",      "interned",
+      "string", "bounded_string", "structure", "array",   "vector", "optional", "opaque"};
+  return static_cast<std::size_t>(kind) < names.size() ? names[static_cast<std::size_t>(kind)]
+                                                       : "unknown";
+}
+
+std::string describe(const Schema& schema) {
+  if ((schema.kind == Kind::structure || schema.kind == Kind::opaque) && !schema.name.empty()) {
+    return std::string(schema.name);
+  }
+  const std::string count = schema.count != 0 ? '[' + std::to_string(schema.count) + ']' : "";
+  if (schema.kind == Kind::array) {
+    return describe(*schema.element) + count;
+  }
+  const bool nests = schema.element != nullptr && schema.element->sequence == nullptr;
+  return std::string(name_of(schema.kind)) + count +
+         (nests ? " of " + describe(*schema.element) : "");
+}
+
+std::string suggest(std::string_view wrong, std::span<const std::string_view> names) {
+  const auto nearest = std::ranges::min_element(
+      names, {}, [&](std::string_view name) { return edit_distance(wrong, name); });
+  return nearest != names.end() ? "; did you mean \"" + std::string(*nearest) + "\"?" : "";
+}
+
+std::string suggest_field(std::string_view wrong, const Schema& structure) {
+  std::vector<std::string_view> names(structure.fields.size());
+  std::ranges::transform(structure.fields, names.begin(), &Field::name);
+  return suggest(wrong, names);
+}
+
+} // namespace muster::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "storage/store.hpp"
+
+#include <muster/query/terms.hpp>
+#include <muster/world/type.hpp>
+
+#include <unordered_map>
+
+namespace muster::detail {
+
+/// The declared types of one world. It keeps those that were defined at run time alive, along with
+/// the keys of queries that were built from them.
+class Declarations {
+public:
+  explicit Declarations(std::pmr::memory_resource& memory)
+      : types(&memory), twins(&memory), keys_(&memory) {}
+
+  /// Null if none has the name.
+  [[nodiscard]] const Type* find(std::string_view name) const;
+  /// Equal terms give the same key.
+  const QueryKey& keep_key(std::span<const TermKey> terms);
+
+  Vector<Type> types; ///< One for each component, by name.
+  Vector<Type> twins; ///< Every definition that the store has met, equal ones too.
+
+private:
+  struct Key {
+    QueryKey key;
+    Vector<TermKey> terms;
+  };
+
+  std::pmr::unordered_multimap<std::uint64_t, Key> keys_;
+};
+
+} // namespace muster::detail

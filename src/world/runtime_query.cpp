@@ -1,0 +1,122 @@
+#include <muster/world/runtime_query.hpp>
+
+#include "world/state.hpp"
+
+namespace muster {
+
+namespace detail {
+
+ResolvedSpec resolve_spec(WorldCore& core, const QuerySpec& spec) {
+  WorldState& state = state_of(core, "query");
+  require_unshared(state, "query", "make the query before the loop");
+  ResolvedSpec resolved{};
+  Vector<TermKey> terms(&state.memory);
+  Vector<const Component*> data(&state.memory);
+  for (const auto& [role, type, writes] : SpecAccess::terms(spec)) {
+    const bool names_none = role == Role::any_of || role == Role::include_disabled;
+    const ComponentInfo* info = names_none ? nullptr : &declared_component(core, type, "query");
+    terms.push_back({role, info});
+    resolved.windowed = resolved.windowed || is_change_role(role);
+    if (role != Role::data && role != Role::optional) {
+      continue;
+    }
+    if (data.size() == word_bits || std::ranges::count(data, state.directory.known(*info)) != 0) {
+      fail(Errc::bad_argument, {"query", type.name()},
+           "a query takes one of with, write and optional for each type, and 64 in all");
+    }
+    resolved.writes.marked |= writes ? bit_of(data.size()) : 0;
+    data.push_back(state.directory.known(*info));
+  }
+  resolved.key = &state.declarations.keep_key(terms);
+  return resolved;
+}
+
+std::size_t position_in(const QueryPlan& plan, const Type& type, const Word* writable,
+                        const char* call) {
+  const Component* component = plan.store().directory().known(*TypeAccess::info(type).component);
+  const auto position = static_cast<std::size_t>(
+      std::ranges::find(plan.data, component, &QueryPlan::DataTerm::component) - plan.data.begin());
+  if (position == plan.data.size() ||
+      (writable != nullptr && (*writable & bit_of(position)) == 0)) {
+    fail(Errc::undeclared, {call, type.name()},
+         std::string("the query's spec needs ") + (writable != nullptr ? "write" : "with") +
+             " for the type");
+  }
+  return position;
+}
+
+FieldCells find_cells(const QueryPlan& plan, const RunCursor& run, const Type& type,
+                      FieldPlace place, const Word* writable) {
+  const std::size_t position =
+      position_in(plan, type, writable, writable != nullptr ? "write" : "read");
+  const Component& component = *plan.data[position].component;
+  const Column* column = component.columns.find(run.next_chunk[-1]->id);
+  const bool split = component.info.split != nullptr;
+  // The parts of a split value do not lie together, and a sparse value is a run by itself.
+  const bool whole_of_split =
+      split && place.outer_size == component.info.size && component.info.split->fields.size() > 1;
+  const std::size_t stride =
+      whole_of_split ? 0
+                     : (split || component.is_sparse() ? place.outer_size : component.info.size);
+  if (column == nullptr ||
+      (plan.match->offered(*column, run.begin / word_bits) & bit_of(run.begin)) == 0) {
+    return {nullptr, stride, position};
+  }
+  std::byte* outer =
+      split ? column->split_row(run.begin).part(place.outer_offset, place.outer_size)
+            : static_cast<std::byte*>(component.value_in(*column, run.begin)) + place.outer_offset;
+  return {outer + place.inner_offset, stride, position};
+}
+
+void fail_not_contiguous(const Type& type) {
+  fail(Errc::bad_argument, {"read", type.name()},
+       "these values do not lie side by side; give the type Layout::fields and name an outermost "
+       "field, or use get");
+}
+
+} // namespace detail
+
+RuntimeQuery::RuntimeQuery(const detail::WorldRef& world, const detail::ResolvedSpec& spec,
+                           detail::Window* window)
+    : world_(world), plan_(&detail::plan_query(*world, *spec.key)), writes_(spec.writes) {
+  if (spec.windowed) {
+    window_ = {world_, window != nullptr ? *window : detail::open_window(*world, *spec.key)};
+  }
+}
+
+std::size_t RuntimeQuery::count() const {
+  return world_->disposed ? 0 : detail::count_matches(*detail::Visit(*plan_, narrowing()).plan());
+}
+
+bool RuntimeQuery::contains(Entity entity) const noexcept {
+  return !world_->disposed && detail::query_contains(*plan_, narrowing(), entity);
+}
+
+std::vector<Entity> RuntimeQuery::entities() const {
+  detail::state_of(*world_, "entities");
+  return detail::query_entities(*detail::Visit(*plan_, narrowing()).plan());
+}
+
+void RuntimeQuery::advance() const {
+  if (world_->disposed || window_.get() != nullptr) {
+    detail::advance_window(*world_, window_.get());
+  }
+}
+
+void* RuntimeQuery::address(Entity entity, const Type& type, detail::FieldPlace place,
+                            bool writes) const {
+  const char* call = writes ? "get_mut" : "get";
+  detail::state_of(*world_, call);
+  detail::position_in(*plan_, type, writes ? &writes_.marked : nullptr, call);
+  return detail::field_address(*world_, type, place, entity, writes);
+}
+
+detail::HookSource RuntimeQuery::hook_source(detail::HookKind kind) const {
+  if (window_.get() != nullptr) {
+    detail::fail(Errc::bad_argument, {"subscribe"},
+                 "a query with added or changed has no hooks; use a watch");
+  }
+  return {kind, nullptr, plan_};
+}
+
+} // namespace muster
