@@ -10,8 +10,9 @@ target_link_libraries(bench_harness PRIVATE CLI11::CLI11)
 
 # The same contenders twice: as configured, and without optimisation.
 foreach(name muster_bench muster_bench_debug)
-  add_executable(${name} arrays.cpp muster.cpp systems.cpp reacting.cpp schemas.cpp contenders.cpp)
-  target_link_libraries(${name} PRIVATE bench_harness muster::muster)
+  add_executable(${name} arrays.cpp muster.cpp systems.cpp reacting.cpp schemas.cpp saving.cpp
+    contenders.cpp)
+  target_link_libraries(${name} PRIVATE bench_harness muster::snapshot)
   target_compile_definitions(${name} PRIVATE
     BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_SOURCES="${PROJECT_SOURCE_DIR}")
   if(EnTT_FOUND)

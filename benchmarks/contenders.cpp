@@ -39,6 +39,7 @@ Contenders contenders() {
   add_muster(list);
   add_systems(list);
   add_schemas(list);
+  add_saving(list);
   add_reacting(list);
   list.add<Compile>("compile", "Muster", "muster", BENCH_SOURCES "/include");
 #ifdef BENCH_ENTT

@@ -48,6 +48,13 @@ const std::vector<Workload>& workloads() {
       {"one_field", large_count, {{"structs", 5}}, 1, 15},
       {"iterate split", all, {{"structs"}}},
       {"runtime_loop", all, {{"typed", 1 / 1.1}}, 10},
+      {"snapshot", all, {{"EnTT", 3}, arrays}, 1, 10},
+      // For each entity. Ten times as many may take twenty times as long.
+      {"snapshot 1M", large_count, {{"100k at a time", 0.5}}, 1, 3, Unit::ns, 2},
+      {"checkpoint", all, {{"arrays", 1 / 1.5}}, 1, 20},
+      {"checkpoint 1%", large_count, {{"all written", 10}}, 1, 5},
+      {"rollback", all, {{"arrays", 1 / 1.5}}, 1, 20},
+      {"rollback 1%", large_count, {{"all written", 10}}, 1, 5},
       {"frame", 1, {{"EnTT", 3.5}, arrays}, 1, 60, Unit::us, 5},
       {"systems", system_count, {{"arrays", 1 / 6.0}, entt}, 100},
       {"par_each", all, {{"one thread", 1.8}, {"hand-split", 1 / 1.05}}, 1, 12},

@@ -2,18 +2,28 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/muster)
 
-install(TARGETS muster EXPORT muster-targets)
+get_property(libraries GLOBAL PROPERTY muster_libraries)
+install(TARGETS ${libraries} EXPORT muster-targets)
+if(TARGET muster_cli)
+  install(TARGETS muster_cli)
+endif()
 install(DIRECTORY include/muster TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT muster-targets NAMESPACE muster:: DESTINATION ${package_dir})
 
 # Programs keep working with every later release.
 write_basic_package_version_file(muster-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/muster-config.cmake ${PROJECT_BINARY_DIR}/muster-config-version.cmake
+install(FILES cmake/muster-config.cmake cmake/zstd.cmake
+              ${PROJECT_BINARY_DIR}/muster-config-version.cmake
         DESTINATION ${package_dir})
 
 # Relative to the file itself, so that `cmake --install --prefix` and moved trees work.
 set(pc_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH pc_to_includes ${pc_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/muster.pc.in muster.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/muster.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(library ${libraries})
+  string(REPLACE _ - pc_name ${library})
+  get_target_property(pc_libraries ${library} MUSTER_PC)
+  list(JOIN pc_libraries " " pc_libraries)
+  configure_file(cmake/muster.pc.in ${pc_name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()

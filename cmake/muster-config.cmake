@@ -1,4 +1,12 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
+include("${CMAKE_CURRENT_LIST_DIR}/zstd.cmake")
 
 include("${CMAKE_CURRENT_LIST_DIR}/muster-targets.cmake")
+
+foreach(muster_module ${muster_FIND_COMPONENTS})
+  if(NOT TARGET muster::${muster_module} AND muster_FIND_REQUIRED_${muster_module})
+    set(muster_FOUND FALSE)
+    set(muster_NOT_FOUND_MESSAGE "This Muster was built without muster::${muster_module}.")
+  endif()
+endforeach()

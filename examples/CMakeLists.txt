@@ -1,7 +1,12 @@
 # Every NAME.cpp here is a program of its own. `./run example NAME` builds the target example_NAME.
+if(NOT TARGET muster::json)
+  message(FATAL_ERROR "The examples need every module that is named above. "
+                      "Install what they lack, or configure with -DBUILD_TESTING=OFF.")
+endif()
+
 function(muster_example name)
   add_executable(example_${name} ${ARGN})
-  target_link_libraries(example_${name} PRIVATE muster::muster)
+  target_link_libraries(example_${name} PRIVATE muster::json)
   set_target_properties(example_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()

@@ -26,6 +26,22 @@ file(GLOB thread_tests CONFIGURE_DEPENDS threads/*.cpp)
 muster_test(thread_tests ${thread_tests})
 target_link_libraries(thread_tests PRIVATE rapidcheck Threads::Threads)
 
+file(GLOB save_tests CONFIGURE_DEPENDS snapshot/*.cpp json/*.cpp fuzz/*_test.cpp)
+muster_test(save_tests ${save_tests})
+target_link_libraries(save_tests PRIVATE muster::json rapidcheck nlohmann_json::nlohmann_json)
+target_compile_definitions(save_tests PRIVATE MUSTER_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+add_test(NAME Command.Line COMMAND ${CMAKE_COMMAND}
+  -DMUSTER=$<TARGET_FILE:muster_cli> -P ${CMAKE_CURRENT_SOURCE_DIR}/cli/command_line.cmake)
+
+if(MUSTER_FUZZERS)
+  foreach(reader body json)
+    add_executable(fuzz_${reader} fuzz/fuzzer.cpp)
+    target_include_directories(fuzz_${reader} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(fuzz_${reader} PRIVATE FUZZ_READER=read_${reader})
+    target_link_libraries(fuzz_${reader} PRIVATE muster::json -fsanitize=fuzzer)
+  endforeach()
+endif()
+
 muster_test(debug_tests debug/entitlements_test.cpp)
 target_compile_options(debug_tests PRIVATE -UNDEBUG)
 

@@ -2,8 +2,9 @@
 
 jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 build_packages=(g++ cmake ninja-build)
-example_packages=(libcli11-dev libstb-dev)
-test_packages=(libgtest-dev librapidcheck-dev libtbb-dev libglm-dev nlohmann-json3-dev pkg-config git)
+module_packages=(libzstd-dev libxxhash-dev nlohmann-json3-dev libcli11-dev)
+example_packages=("${module_packages[@]}" libstb-dev)
+test_packages=(libgtest-dev librapidcheck-dev libtbb-dev libglm-dev pkg-config git)
 
 is_installed() {
   case $1 in

@@ -38,7 +38,8 @@ void Match::catch_up() {
   for (; examined_ < candidates_->size(); ++examined_) {
     Archetype* archetype = (*candidates_)[examined_];
     if (allows(*archetype)) {
-      archetypes_.push_back(archetype);
+      archetypes_.insert(
+          std::ranges::upper_bound(archetypes_, archetype->rank, {}, &Archetype::rank), archetype);
     }
   }
 }

@@ -60,7 +60,7 @@ public:
 
   [[nodiscard]] const Filter& filter() const noexcept { return filter_; }
 
-  /// Oldest first. Archetypes made since the last call are examined now, so making one costs the
+  /// By rank. Archetypes made since the last call are examined now, so making one costs the
   /// same however many queries there are. Several threads may ask at once.
   std::span<Archetype* const> archetypes() {
     if (examined_.load(std::memory_order_acquire) != candidates_->size()) [[unlikely]] {

@@ -9,7 +9,7 @@ namespace {
 
 void sort_in_loop_order(Vector<const Chunk*>& chunks) {
   std::ranges::sort(chunks, {}, [](const Chunk* chunk) {
-    return (std::uint64_t{chunk->archetype->serial} << 32) | chunk->position;
+    return std::pair(chunk->archetype->rank, chunk->position);
   });
   chunks.erase(std::unique(chunks.begin(), chunks.end()), chunks.end());
 }

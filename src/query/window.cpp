@@ -19,6 +19,7 @@ Window::Window(std::pmr::memory_resource& memory, Store& store, const QueryKey& 
   OnExit undo([this] { unhook(); });
   for (Test& test : tests_) {
     store.track(*test.component, test.bookmark);
+    test.bookmark.tracker->listeners += mode != Mode::mirror ? 1U : 0U;
   }
   undo.dismiss();
 }
@@ -26,6 +27,7 @@ Window::Window(std::pmr::memory_resource& memory, Store& store, const QueryKey& 
 void Window::unhook() noexcept {
   for (Test& test : tests_) {
     if (test.bookmark.tracker != nullptr) {
+      test.bookmark.tracker->listeners -= mode_ != Mode::mirror ? 1U : 0U;
       test.bookmark.tracker->remove(test.bookmark);
     }
   }

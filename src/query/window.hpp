@@ -13,7 +13,8 @@ namespace muster::detail {
 class Window {
 public:
   /// For a query, a row must pass every term. For a watch, any data term must have changed.
-  enum class Mode : std::uint8_t { query, watch };
+  /// A mirror only asks was_touched.
+  enum class Mode : std::uint8_t { query, watch, mirror };
 
   Window(std::pmr::memory_resource& memory, Store& store, const QueryKey& key, Mode mode);
   Window(const Window&) = delete;
@@ -21,6 +22,10 @@ public:
   ~Window() { unhook(); }
 
   void advance() noexcept;
+  /// Whether a column of its first component was written in any way.
+  [[nodiscard]] bool was_touched(const Stamps& stamps) const noexcept {
+    return stamps.touched_after(tests_.front().bookmark.since);
+  }
 
   /// Adds the chunks that can have a row to pass, or returns false if any chunk can.
   bool list_candidates(const Store& store, Vector<const Chunk*>& chunks) const;

@@ -145,8 +145,9 @@ std::string describe(const Schema& schema) {
 }
 
 std::string suggest(std::string_view wrong, std::span<const std::string_view> names) {
-  const auto nearest = std::ranges::min_element(
-      names, {}, [&](std::string_view name) { return edit_distance(wrong, name); });
+  const auto nearest = std::ranges::min_element(names, {}, [&](std::string_view name) {
+    return edit_distance(wrong.substr(0, 64), name.substr(0, 64));
+  });
   return nearest != names.end() ? "; did you mean \"" + std::string(*nearest) + "\"?" : "";
 }
 

@@ -1,5 +1,7 @@
 #include "storage/archetype.hpp"
 
+#include "base/names.hpp"
+
 #include <algorithm>
 #include <bit>
 
@@ -24,11 +26,13 @@ std::uint32_t rows_within(std::size_t bytes, std::span<Component* const> compone
 
 Archetype::Archetype(std::pmr::memory_resource& memory, std::span<Component* const> components,
                      std::uint32_t number)
-    : serial(number), chunks_(&memory),
+    : serial(number), rank(0, number), chunks_(&memory),
       fewest_rows_(rows_within(least_chunk_bytes, components, 32)),
       most_rows_(rows_within(most_chunk_bytes, components, max_chunk_rows)), open_chunks_(&memory),
       components_(components.begin(), components.end(), &memory), edges_(&memory) {
   for (const Component* component : components) {
+    rank.first +=
+        mix_hash(hash_portable_name(component->info.name), 1) >> 20; // Subsets come first.
     markers_ |= bit_of(static_cast<unsigned>(component->info.marker));
   }
 }
@@ -78,6 +82,14 @@ void Archetype::recount() noexcept {
     }
   }
   release_if_empty(chunks_);
+}
+
+void Archetype::set_live_rows(Chunk& chunk, const Word* words) noexcept {
+  size_ -= chunk.size;
+  chunk.set_live_rows(words);
+  size_ += chunk.size;
+  ++version;
+  chunk.full() ? mark_full(chunk) : mark_open(chunk);
 }
 
 void Archetype::mark_open(Chunk& chunk) noexcept {

@@ -65,6 +65,8 @@ public:
     ++version;
   }
 
+  void set_live_rows(Chunk& chunk, const Word* words) noexcept;
+
   /// The archetype with `component` added or removed, if that step was taken before.
   [[nodiscard]] Archetype* neighbour(const Component& component) const noexcept;
   void remember_neighbour(const Component& component, Archetype& archetype);
@@ -74,7 +76,10 @@ public:
   }
 
   std::uint64_t version = 0; ///< Changes whenever a row comes or goes.
-  std::uint32_t serial;      ///< Loops take archetypes in this order.
+  std::uint32_t serial;      ///< Counts them in the order of their making.
+  /// Loops take archetypes in this order. It follows from the names of the components, so a world
+  /// that is loaded or rolled back has the same, whatever archetypes it has met meanwhile.
+  std::pair<std::uint64_t, std::uint32_t> rank;
   /// Links the archetypes that a row has left since their holes were last closed.
   Archetype* next_with_holes = nullptr;
   bool may_have_holes = false;

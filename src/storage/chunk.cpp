@@ -92,9 +92,8 @@ Carver measure_masked(Component& component, std::uint32_t capacity) noexcept {
 
 Chunk::Chunk(std::pmr::memory_resource& memory, const Plan& plan) noexcept
     : id(plan.id), capacity(plan.capacity), archetype(plan.archetype), masked(&memory),
-      open_words_(low_bits(words_for(plan.capacity))), shared_(plan.shared) {
-  ++shared_->layout_version;
-}
+      birth(++plan.shared->layout_version), open_words_(low_bits(words_for(plan.capacity))),
+      shared_(plan.shared) {}
 
 std::size_t Chunk::bytes_for(std::span<Component* const> components, std::uint32_t capacity) {
   Carver measure;
@@ -200,6 +199,21 @@ void Chunk::drop_idle_columns() noexcept {
     return idle;
   });
   release_if_empty(masked);
+}
+
+void Chunk::set_live_rows(const Word* words) noexcept {
+  size = 0;
+  open_words_ = low_bits(words_for(capacity));
+  for (std::uint32_t word = 0; word < words_for(capacity); ++word) {
+    live.store(word, 0);
+  }
+  first_free_ = 0;
+  ++version;
+  for (std::uint32_t word = 0; word < words_for(capacity); ++word) {
+    if (words[word] != 0) {
+      occupy(word, words[word], count_bits(words[word]));
+    }
+  }
 }
 
 void Chunk::enable_all_of(std::uint32_t row) noexcept {

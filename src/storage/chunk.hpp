@@ -64,6 +64,7 @@ public:
     live.summary |= bit_of(word);
     open_words_ &= ~(Word{now == full_word} << word);
     size += count;
+    ++version;
     if (open_words_ != 0) [[likely]] {
       const std::uint32_t open = lowest_bit(open_words_);
       first_free_ = (open * word_bits) + lowest_bit(~live.words[open]);
@@ -76,7 +77,15 @@ public:
     live.reset(row);
     open_words_ |= bit_of(row / word_bits);
     --size;
+    ++version;
     first_free_ = std::min(first_free_, row);
+  }
+  /// Replaces the live mask, and touches nothing else of the rows.
+  void set_live_rows(const Word* words) noexcept;
+  /// Calls `visit(Column&)` for each, in the table or not.
+  template <class Visit> void for_each_column(Visit visit) const {
+    std::ranges::for_each(table, visit);
+    std::ranges::for_each(masked, [&](Column* column) { visit(*column); });
   }
   void clear_bits(std::uint32_t row) noexcept {
     for (Column* column : masked) {
@@ -120,7 +129,9 @@ public:
   Archetype* archetype;
   std::span<Column> table; ///< By component id.
   Vector<Column*> masked;
-  Mask disabled; ///< Whole entities.
+  Mask disabled;             ///< Whole entities.
+  std::uint64_t version = 0; ///< Changes whenever a row comes or goes.
+  std::uint64_t birth;       ///< No other chunk of the world has had this number.
 
 private:
   Chunk(std::pmr::memory_resource& memory, const Plan& plan) noexcept;

@@ -19,11 +19,15 @@ void EntityIndex::reserve(std::size_t count) {
   if (count > limits_->entities - taken) {
     fail_limit({"spawn"}, limits_->entities, "entities, retired slots included");
   }
-  if (taken + count <= capacity_) {
+  grow_to(taken + count);
+}
+
+void EntityIndex::grow_to(std::size_t count) {
+  if (count <= capacity_) {
     return;
   }
   const std::size_t grown = std::size_t{capacity_} + (capacity_ / 2);
-  const std::size_t capacity = std::clamp<std::size_t>(grown, taken + count, limits_->entities);
+  const std::size_t capacity = std::max(count, std::min<std::size_t>(grown, limits_->entities));
   std::uint64_t* slots = SlotAllocator(memory_).allocate(capacity);
   if (slots_ != nullptr) {
     std::copy_n(slots_, slot_count_, slots);
@@ -31,6 +35,95 @@ void EntityIndex::reserve(std::size_t count) {
   }
   slots_ = slots;
   capacity_ = static_cast<std::uint32_t>(capacity);
+}
+
+void EntityIndex::release_rare(Entity entity) noexcept {
+  const auto floor = std::ranges::lower_bound(floors_, entity.index(), {}, &Entity::index);
+  if (floor != floors_.end() && floor->index() == entity.index()) {
+    entity = std::max(entity, *floor);
+    floors_.erase(floor);
+  }
+  if (entity.generation() >= limits_->generation) {
+    slots_[entity.index()] = entity.bits() ^ Location::retired_bits;
+    ++retired_count_;
+  } else {
+    push_free(entity.bits() + first_generation);
+  }
+}
+
+void EntityIndex::copy_to(Copy& copy) const {
+  copy.slots.assign(slots_, slots_ + slot_count_);
+  copy.floors.assign(floors_.begin(), floors_.end());
+  copy.first_free = first_free_;
+  copy.live_count = live_count_;
+  copy.retired_count = retired_count_;
+}
+
+void EntityIndex::make_room_for(const Copy& copy) {
+  grow_to(copy.slots.size());
+  floors_.reserve(copy.floors.size());
+}
+
+void EntityIndex::copy_from(const Copy& copy) noexcept {
+  std::ranges::copy(copy.slots, slots_);
+  floors_.assign(copy.floors.begin(), copy.floors.end());
+  slot_count_ = static_cast<std::uint32_t>(copy.slots.size());
+  first_free_ = copy.first_free;
+  live_count_ = copy.live_count;
+  retired_count_ = copy.retired_count;
+  ++endings_;
+}
+
+bool EntityIndex::can_bring_back(Entity entity) const noexcept {
+  if (!in_range(entity) || locate(entity).alive() || locate(entity).unloaded()) {
+    return entity.index() < limits_->entities;
+  }
+  return low_of(entity.index()) >= Location::first_free &&
+         low_of(entity.index()) != Location::unloaded_bits;
+}
+
+void EntityIndex::bring_back(std::span<const Entity> entities) {
+  std::uint32_t count = slot_count_;
+  for (const Entity entity : entities) {
+    count = std::max(count, entity.index() + 1);
+  }
+  grow_to(count);
+  floors_.reserve(floors_.size() + entities.size());
+  for (std::uint32_t index = count; index-- > slot_count_;) {
+    push_free(first_generation | index);
+  }
+  slot_count_ = count;
+  // The free list is mended afterwards, so for now a slot that leaves it is only marked.
+  bool any_free = false;
+  for (const Entity entity : entities) {
+    const std::uint32_t low = low_of(entity.index());
+    const bool was_free = low != Location::unloaded_bits && low != Location::retired_bits;
+    const Entity last =
+        Entity::from_bits(handle_at(entity.index()).bits() - (was_free ? first_generation : 0));
+    if (last > entity) {
+      floors_.push_back(last);
+    }
+    retired_count_ -= was_free ? 0 : 1;
+    slots_[entity.index()] = entity.bits() ^ (was_free ? low & no_slot : 0);
+    any_free = any_free || was_free;
+  }
+  std::uint32_t kept = no_slot;
+  for (std::uint32_t index = any_free ? first_free_ : no_slot; index != no_slot;) {
+    const std::uint32_t next = low_of(index) & no_slot;
+    if (low_of(index) >= Location::first_free) {
+      kept = index;
+    } else {
+      slots_[index] = handle_at(index).bits();
+      if (kept == no_slot) {
+        first_free_ = next;
+      } else {
+        slots_[kept] = handle_at(kept).bits() ^ (Location::first_free | next);
+      }
+    }
+    index = next;
+  }
+  std::ranges::sort(floors_, {}, &Entity::index);
+  live_count_ += static_cast<std::uint32_t>(entities.size());
 }
 
 Entity EntityIndex::issue_new_slot() {

@@ -98,17 +98,6 @@ void Graph::remove(Index edge) noexcept {
   ++version_;
 }
 
-void Graph::clear() noexcept {
-  edges_.clear();
-  for (Vector<Node>& page : pages_) {
-    std::ranges::fill(page, Node{});
-  }
-  std::ranges::fill(buckets_, 0);
-  first_free_ = 0;
-  size_ = 0;
-  ++version_;
-}
-
 void Graph::trim() {
   const auto is_idle = [](const Node& node) { return node[from].size + node[to].size == 0; };
   for (Vector<Node>& page : pages_) {

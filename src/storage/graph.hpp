@@ -72,7 +72,8 @@ public:
   void reserve(Entity source, Entity target);
   void add(Entity source, Entity target, void* data, std::uint32_t label = 0) noexcept;
   void remove(Index edge) noexcept;
-  void clear() noexcept;
+  /// For a graph that takes the place of another.
+  void succeed(const Graph& other) noexcept { version_ += other.version_ + 1; }
   /// Gives spare memory back. The edges get new numbers.
   void trim();
 

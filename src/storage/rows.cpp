@@ -124,6 +124,10 @@ void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept {
   } else {
     store.entities().release(entity);
   }
+  end_row(store, row);
+}
+
+void end_row(Store& store, Row row) noexcept {
   store.vacate(row);
   for_each_value(row, [&](Column& column) { destroy_value(column, row.index); });
   row.chunk->clear_bits(row.index);

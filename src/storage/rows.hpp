@@ -95,6 +95,8 @@ void erase(Store& store, Entity entity, Component& component, LastLook last_look
 /// Moves an entity to a free row of its own archetype.
 void move_within(Store& store, Row from, Row to);
 
+/// After its handle has gone.
+void end_row(Store& store, Row row) noexcept;
 void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept;
 
 /// Ends a live entity, placed or not, or a remnant, with all its values.
@@ -117,17 +119,24 @@ inline void destroy(Store& store, Entity entity) noexcept {
 
 /// Calls `visit(Entity)`, which may destroy it, for each placed entity. It goes from the last row
 /// back, so that after destroying all, a refill gets the slots in their old order.
-template <class Visit> void for_each_entity_backwards(const Store& store, Visit visit) {
-  // By index: a destructor may name a new archetype, which moves the list.
-  for (std::size_t at = store.archetypes().size(); at-- > 0;) {
-    const std::span<Chunk* const> chunks = store.archetypes()[at]->chunks();
-    for (std::size_t position = chunks.size(); position-- > 0;) {
-      const Chunk& chunk = *chunks[position];
-      for (std::uint32_t row = chunk.size > 0 ? chunk.last_live() + 1 : 0; row-- > 0;) {
-        if (chunk.live.test(row)) {
-          visit(chunk.entities[row]);
-        }
+template <class Visit> void for_each_entity_backwards(const Archetype& archetype, Visit visit) {
+  for (std::size_t position = archetype.chunks().size(); position-- > 0;) {
+    const Chunk& chunk = *archetype.chunks()[position];
+    for (std::uint32_t row = chunk.size > 0 ? chunk.last_live() + 1 : 0; row-- > 0;) {
+      if (chunk.live.test(row)) {
+        visit(chunk.entities[row]);
       }
+    }
+  }
+}
+
+template <class Visit> void for_each_entity_backwards(const Store& store, Visit visit) {
+  const Vector<Archetype*>& all = store.archetypes_in_order();
+  for (std::size_t at = all.size(); at-- > 0;) {
+    const Archetype& archetype = *all[at];
+    for_each_entity_backwards(archetype, visit);
+    while (all[at] != &archetype) { // A destructor may name a new one.
+      ++at;
     }
   }
 }

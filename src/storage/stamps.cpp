@@ -141,17 +141,21 @@ void Stamps::spell_out_all() noexcept {
   changed.words.note(full_word, all);
 }
 
-void Stamps::copy_row(std::uint32_t row, const Stamps& source, std::uint32_t source_row) noexcept {
-  const std::uint32_t word = row / word_bits;
+void Stamps::set_row(std::uint32_t row, Stamp when_added, Stamp when_changed) noexcept {
   touch_column();
-  if (source.changed.of(source_row) < changed.all) {
+  if (when_changed < changed.all) {
     spell_out_all();
   }
-  for (const auto layer : {&Stamps::changed, &Stamps::added}) {
-    const Stamp stamp = (source.*layer).of(source_row);
-    (this->*layer).put(word, bit_of(row), stamp);
-    (this->*layer).words.note(bit_of(word), stamp);
+  for (const auto& [layer, stamp] :
+       {std::pair(&changed, when_changed), std::pair(&added, when_added)}) {
+    layer->put(row / word_bits, bit_of(row), stamp);
+    layer->words.note(bit_of(row / word_bits), stamp);
   }
+}
+
+void Stamps::copy_row(std::uint32_t row, const Stamps& source, std::uint32_t source_row) noexcept {
+  const std::uint32_t word = row / word_bits;
+  set_row(row, source.added.of(source_row), source.changed.of(source_row));
   const Recent& hidden = source.unmarked_;
   const bool is_latest = (hidden.members & bit_of(source_row / word_bits)) != 0;
   unmarked_.note(bit_of(word), is_latest ? hidden.latest : hidden.older);

@@ -85,8 +85,10 @@ public:
   void mark_all(Touch touch) noexcept;
   /// Without a branch that depends on the word, so that the cache misses of several writes overlap.
   MUSTER_INLINE void mark_changed(std::uint32_t row) noexcept;
+  void set_row(std::uint32_t row, Stamp when_added, Stamp when_changed) noexcept;
   void copy_row(std::uint32_t row, const Stamps& source, std::uint32_t source_row) noexcept;
 
+  [[nodiscard]] bool touched_after(Stamp since) const noexcept { return touched_ > since; }
   /// At least the words, and then the rows, that were written in any way after `since`.
   [[nodiscard]] Word written_words(Stamp since) const noexcept {
     return changed.words_after(since) | unmarked_.after(since);
@@ -171,6 +173,7 @@ public:
   /// same bookmarks, so nothing is lost.
   void renumber() noexcept;
 
+  std::uint32_t listeners = 0; ///< Bookmarks of windows and watches.
   /// Loops under way that write the component. They marked their rows when they began.
   std::atomic<std::uint32_t> open_loops{0};
 

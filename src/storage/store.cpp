@@ -10,7 +10,8 @@ namespace muster::detail {
 Store::Store(std::pmr::memory_resource& memory, Directory& directory, const bool& shared)
     : memory_(memory), directory_(directory), chunks_(1, nullptr, &memory), jobs_running_(shared),
       bundle_by_key_(memory), free_chunk_ids_(&memory), components_(&memory), tracked_(&memory),
-      link_types_(&memory), bundles_(&memory), archetypes_(&memory), by_signature_(&memory) {}
+      link_types_(&memory), bundles_(&memory), archetypes_(&memory), in_order_(&memory),
+      by_signature_(&memory) {}
 
 Store::~Store() {
   for (Chunk* chunk : chunks_) {
@@ -112,6 +113,7 @@ Archetype& Store::archetype_of(Signature components) {
     return *known->second;
   }
   reserve_more(archetypes_);
+  reserve_more(in_order_);
   for (Component* component : components) {
     reserve_more(component->archetypes);
   }
@@ -120,10 +122,20 @@ Archetype& Store::archetype_of(Signature components) {
   Archetype& archetype = *made;
   by_signature_.emplace(archetype.components(), std::move(made));
   archetypes_.push_back(&archetype);
+  in_order_.insert(std::ranges::upper_bound(in_order_, archetype.rank, {}, &Archetype::rank),
+                   &archetype);
   for (Component* component : components) {
     component->archetypes.push_back(&archetype);
   }
   return archetype;
+}
+
+std::size_t Store::count_rows() const noexcept {
+  std::size_t rows = 0;
+  for (const Archetype* archetype : archetypes_) {
+    rows += archetype->has(Marker::remnant) ? 0 : archetype->size();
+  }
+  return rows;
 }
 
 void Store::reserve_rows(Archetype& archetype, std::size_t count) {

@@ -54,6 +54,8 @@ public:
     return known != nullptr ? *known : add_neighbour(from, component);
   }
 
+  /// `components` are sorted by id.
+  Archetype& archetype_of(std::span<Component* const> components);
   /// The archetype for what `from` retains.
   Archetype& remnant_of(const Archetype& from);
 
@@ -81,6 +83,10 @@ public:
   /// Oldest first, and only ever appended to.
   [[nodiscard]] const Vector<Archetype*>& archetypes() const noexcept { return archetypes_; }
 
+  /// By rank.
+  [[nodiscard]] const Vector<Archetype*>& archetypes_in_order() const noexcept { return in_order_; }
+  /// Of live entities.
+  [[nodiscard]] std::size_t count_rows() const noexcept;
   [[nodiscard]] std::uint64_t layout_version() const noexcept { return shared_.layout_version; }
 
   /// The row of a placed entity.
@@ -108,12 +114,12 @@ public:
   }
   /// The row keeps its values and their bits, for the caller to end.
   void vacate(Row row) noexcept {
-    Archetype& archetype = *row.chunk->archetype;
-    archetype.vacate(row);
-    if (!archetype.may_have_holes) [[unlikely]] {
-      archetype.may_have_holes = true;
-      archetype.next_with_holes = std::exchange(first_with_holes_, &archetype);
-    }
+    row.chunk->archetype->vacate(row);
+    note_holes(*row.chunk->archetype);
+  }
+  void set_live_rows(Chunk& chunk, const Word* words) noexcept {
+    chunk.archetype->set_live_rows(chunk, words);
+    note_holes(*chunk.archetype);
   }
 
   /// An archetype that may have holes, or null. It stays first until mark_packed.
@@ -136,10 +142,16 @@ private:
     bool operator()(Signature left, Signature right) const noexcept;
   };
 
+  void note_holes(Archetype& archetype) noexcept {
+    if (!archetype.may_have_holes) [[unlikely]] {
+      archetype.may_have_holes = true;
+      archetype.next_with_holes = std::exchange(first_with_holes_, &archetype);
+    }
+  }
+
   Component& add_component(const ComponentInfo& type);
   const Bundle& add_bundle(const BundleKey& key);
   Archetype& add_neighbour(Archetype& from, Component& component);
-  Archetype& archetype_of(Signature components);
 
   std::pmr::memory_resource& memory_;
   Directory& directory_;
@@ -154,6 +166,7 @@ private:
   Vector<Component*> link_types_;
   Vector<Box<Bundle>> bundles_;
   Vector<Archetype*> archetypes_;
+  Vector<Archetype*> in_order_;
   std::pmr::unordered_map<Signature, Box<Archetype>, SignatureHash, SignatureEqual> by_signature_;
   Chunk::Shared shared_;
 };

@@ -42,48 +42,12 @@ void insert_in_place_of_rivals(WorldState& state, Entity entity, Component& comp
   edit.note(HookKind::add, component);
 }
 
-void put(WorldState& state, Entity entity, Component& component, const Value& value,
-         bool overwrite) {
-  void* present = state.directory.find(component, entity);
-  if (present != nullptr && !overwrite) {
-    return;
-  }
-  if (present == nullptr && component.observers != 0 && !state.rules.rivals(component).empty()) {
-    insert_in_place_of_rivals(state, entity, component, value);
-    return;
-  }
-  const Observed edit(state, entity, &component);
-  if (present != nullptr) {
-    const Location location = state.directory.entities.locate(entity);
-    assign_value(*component.columns.find(location.chunk()), location.row(), value);
-  } else {
-    insert(state.store, entity, component, value);
-  }
-  edit.note(present != nullptr ? HookKind::set : HookKind::add, component);
-  edit.end();
-}
-
 void put_checked(WorldState& state, Entity entity, Component& component, const Value& value,
                  bool overwrite) {
   if (component.observers != 0 && !state.rules.empty()) {
     state.rules.check_add(entity, component);
   }
   put(state, entity, component, value, overwrite);
-}
-
-void switch_to(WorldState& state, Entity entity, const Component* component, bool on) {
-  const Row row = state.store.row_of(entity);
-  Mask* disabled = &row.chunk->disabled;
-  if (component != nullptr) {
-    if (state.directory.find(*component, entity) == nullptr) {
-      fail_missing({"enable", component->info.name, entity}, "add it first");
-    }
-    disabled = &component->columns.find(row.chunk->id)->disabled;
-  }
-  const Observed edit(state, entity, component);
-  row.chunk->may_have_disabled = row.chunk->may_have_disabled || !on;
-  disabled->assign(row.index, !on);
-  edit.end();
 }
 
 void remove(WorldState& state, Entity entity, Component& component) {
@@ -229,6 +193,42 @@ MUSTER_NOINLINE void change(WorldState& state, const Command& command, Location 
 }
 
 } // namespace
+
+void put(WorldState& state, Entity entity, Component& component, const Value& value,
+         bool overwrite) {
+  void* present = state.directory.find(component, entity);
+  if (present != nullptr && !overwrite) {
+    return;
+  }
+  if (present == nullptr && component.observers != 0 && !state.rules.rivals(component).empty()) {
+    insert_in_place_of_rivals(state, entity, component, value);
+    return;
+  }
+  const Observed edit(state, entity, &component);
+  if (present != nullptr) {
+    const Location location = state.directory.entities.locate(entity);
+    assign_value(*component.columns.find(location.chunk()), location.row(), value);
+  } else {
+    insert(state.store, entity, component, value);
+  }
+  edit.note(present != nullptr ? HookKind::set : HookKind::add, component);
+  edit.end();
+}
+
+void switch_to(WorldState& state, Entity entity, const Component* component, bool on) {
+  const Row row = state.store.row_of(entity);
+  Mask* disabled = &row.chunk->disabled;
+  if (component != nullptr) {
+    if (state.directory.find(*component, entity) == nullptr) {
+      fail_missing({"enable", component->info.name, entity}, "add it first");
+    }
+    disabled = &component->columns.find(row.chunk->id)->disabled;
+  }
+  const Observed edit(state, entity, component);
+  row.chunk->may_have_disabled = row.chunk->may_have_disabled || !on;
+  disabled->assign(row.index, !on);
+  edit.end();
+}
 
 void apply(WorldState& state, const Command& command) {
   const OnExit run_hooks([&] {

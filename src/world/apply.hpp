@@ -12,6 +12,12 @@ namespace muster::detail {
 /// to make is dead.
 void apply(WorldState& state, const Command& command);
 
+// Edits of a placed entity that ask no rule, and leave their hooks due.
+void put(WorldState& state, Entity entity, Component& component, const Value& value,
+         bool overwrite);
+/// With null, of the whole entity. Error: missing_component.
+void switch_to(WorldState& state, Entity entity, const Component* component, bool on);
+
 /// For a command that has a match. An entity on which it fails is skipped.
 void apply_to_matches(WorldState& state, const Command& command);
 

@@ -27,6 +27,23 @@ const Type* Declarations::find(std::string_view name) const {
   return found != types.end() && found->name() == name ? &*found : nullptr;
 }
 
+Type Declarations::type_of(const Component& component) const {
+  const auto is_its = [&](const Type& type) {
+    return &TypeAccess::info(type) == component.declared;
+  };
+  if (component.declared != nullptr) {
+    const auto first = std::ranges::lower_bound(types, component.info.name, {}, &Type::name);
+    return *(component.unknown ? std::ranges::find_if(unknown, is_its)
+                               : std::find_if(first, types.end(), is_its));
+  }
+  for (const Type& built_in : {Type::of<ChildOf>(), Type::of<Prefab>()}) {
+    if (built_in.name() == component.info.name) {
+      return built_in;
+    }
+  }
+  return {};
+}
+
 const QueryKey& Declarations::keep_key(std::span<const TermKey> terms) {
   std::uint64_t hash = 0;
   for (const TermKey& term : terms) {
@@ -44,11 +61,12 @@ const QueryKey& Declarations::keep_key(std::span<const TermKey> terms) {
   return kept.key;
 }
 
-void declare(WorldCore& core, const Type& type) {
+void declare(WorldCore& core, const Type& type, bool unknown) {
   WorldState& state = state_to_tell(core, "declare");
   Declarations& known = state.declarations;
   const TypeInfo& info = TypeAccess::info(type);
-  reserve_more(known.types);
+  Vector<Type>& list = unknown ? known.unknown : known.types;
+  reserve_more(list);
   if (state.directory.known(*info.component) == nullptr) {
     reserve_more(known.twins);
     state.store.component(*info.component);
@@ -61,7 +79,8 @@ void declare(WorldCore& core, const Type& type) {
     }
     component.schema = info.schema;
     component.declared = &info;
-    known.types.insert(std::ranges::upper_bound(known.types, type.name(), {}, &Type::name), type);
+    component.unknown = unknown;
+    list.insert(std::ranges::upper_bound(list, type.name(), {}, &Type::name), type);
   }
 }
 

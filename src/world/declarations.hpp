@@ -14,15 +14,23 @@ namespace muster::detail {
 class Declarations {
 public:
   explicit Declarations(std::pmr::memory_resource& memory)
-      : types(&memory), twins(&memory), keys_(&memory) {}
+      : types(&memory), unknown(&memory), twins(&memory), keys_(&memory) {}
 
   /// Null if none has the name.
   [[nodiscard]] const Type* find(std::string_view name) const;
+  /// Null if it is not declared. The built-in types always are.
+  [[nodiscard]] Type type_of(const Component& component) const;
+  /// Calls `visit(const Type&)` for each, unknown ones too.
+  template <class Visit> void for_each(Visit visit) const {
+    std::ranges::for_each(types, visit);
+    std::ranges::for_each(unknown, visit);
+  }
   /// Equal terms give the same key.
   const QueryKey& keep_key(std::span<const TermKey> terms);
 
-  Vector<Type> types; ///< One for each component, by name.
-  Vector<Type> twins; ///< Every definition that the store has met, equal ones too.
+  Vector<Type> types;   ///< One for each component, by name.
+  Vector<Type> unknown; ///< They came with a save.
+  Vector<Type> twins;   ///< Every definition that the store has met, equal ones too.
 
 private:
   struct Key {

@@ -1,5 +1,7 @@
 #include "world/definition.hpp"
 
+#include <algorithm>
+
 #include "base/fail.hpp"
 #include "base/unwind.hpp"
 
@@ -122,8 +124,8 @@ Field step_along(const Schema& schema, std::string_view& path, const Call& call)
 
 } // namespace
 
-void Definition::complete(const Schema& shape, const Traits& traits,
-                          std::optional<LinkTraits> link) {
+void Definition::complete(const Schema& shape, const Traits& traits, std::optional<LinkTraits> link,
+                          bool unknown) {
   const bool empty = shape.kind == Kind::structure && shape.fields.empty();
   Storage storage = traits.storage;
   if (storage == Storage::automatic) {
@@ -131,7 +133,12 @@ void Definition::complete(const Schema& shape, const Traits& traits,
   }
   const std::uint64_t options = option_bits(traits, storage) | (link ? link_bits(*link) : 0);
   const std::string_view name = schemas.keep(traits.name);
-  subject_ = {{hash_text(name)}, name, true, mix_hash(fingerprint(shape), options), &module_};
+  subject_ = {{unknown ? mix_hash(hash_text(name), reinterpret_cast<std::uintptr_t>(this))
+                       : hash_text(name)},
+              name,
+              true,
+              mix_hash(fingerprint(shape), options),
+              &module_};
   move_ = {
       [](const ValueOps& ops, void* to, void* from) { construct_moved(*ops.schema, to, from); },
       assign_moved, &shape};
@@ -157,7 +164,14 @@ void Definition::complete(const Schema& shape, const Traits& traits,
   value_.version = traits.version;
   value_.split = traits.layout == Layout::fields && !empty ? &shape : nullptr;
   event_ = runtime_event(subject_, subject_, shape);
-  static_cast<TypeInfo&>(*this) = {&value_, &shape, &subject_, &event_, nullptr};
+  resource_ = {
+      &subject_,
+      [](ResourceBody& body) noexcept { return TypeAccess::value(value_of<Record>(body)); },
+      [](const Type& type, std::pmr::memory_resource& memory, void* from) {
+        return Box<ResourceBody>::make<ResourceOf<Record>>(memory, std::in_place,
+                                                           TypeAccess::copy(type, from));
+      }};
+  static_cast<TypeInfo&>(*this) = {&value_, &shape, &subject_, &event_, &resource_};
   if (link) {
     link_ = {*link, &value_};
     tag_ = component_info<Linked<ChildOf>>;

@@ -16,8 +16,10 @@ public:
   Definition& operator=(const Definition&) = delete;
   ~Definition() = default;
 
-  /// `shape` must last as long as this. With `link`, it is a link type.
-  void complete(const Schema& shape, const Traits& traits, std::optional<LinkTraits> link = {});
+  /// `shape` must last as long as this. With `link`, it is a link type. One that is `unknown`
+  /// came with a save, and is never taken for another of its name.
+  void complete(const Schema& shape, const Traits& traits, std::optional<LinkTraits> link = {},
+                bool unknown = false);
 
   std::vector<std::shared_ptr<const void>> kept; ///< What its schema leads to.
   SchemaBuilder schemas;
@@ -32,6 +34,7 @@ private:
   LinkInfo link_{};
   EventType event_{};
   TypeId subject_{};
+  ResourceType resource_{};
   char module_ = 0; ///< Each counts as a module, so that two equal definitions are one type.
 };
 

@@ -31,7 +31,7 @@ void part_with(WorldState& state, Entity entity, const Component& component) noe
   }
 }
 
-void destroy_placed(WorldState& state, Entity entity, Retained retained) {
+void destroy_placed(WorldState& state, Entity entity, Retained retained, bool unloading = false) {
   Store& store = state.store;
   const Row row = store.row_of(entity);
   const bool lingers = retained == Retained::stay && count_retained(row) != 0;
@@ -69,10 +69,15 @@ void destroy_placed(WorldState& state, Entity entity, Retained retained) {
     move->to().chunk->enable_all_of(move->to().index);
     store.entities().count_as_remnant();
     move->finish(store);
+  } else if (unloading) {
+    store.entities().unload(entity);
+    end_row(store, row);
   } else {
     destroy(store, entity);
   }
-  state.refs.lose(entity);
+  if (!unloading) {
+    state.refs.lose(entity);
+  }
   edit.end();
 }
 
@@ -167,6 +172,10 @@ void destroy_entity(WorldState& state, Entity entity, Retained retained) {
     destroy_one(state, doomed, retained);
     state.hooks.run_due(state.timing.error);
   }
+}
+
+void unload_entity(WorldState& state, Entity entity) {
+  destroy_placed(state, entity, Retained::go, true);
 }
 
 void unmake(WorldState& state, Entity entity) noexcept {

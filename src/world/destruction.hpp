@@ -18,6 +18,9 @@ MUSTER_INLINE bool goes_unnoticed(const WorldState& state, const Chunk& chunk) n
 /// remnant. If it fails, what it has not reached is as before.
 void destroy_entity(WorldState& state, Entity entity, Retained retained);
 
+/// Like destroy_entity, for a placed one alone, whose slot and referrers stay.
+void unload_entity(WorldState& state, Entity entity);
+
 /// Takes back an entity that a failed call has made, and the hooks that were due.
 void unmake(WorldState& state, Entity entity) noexcept;
 

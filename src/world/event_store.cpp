@@ -26,17 +26,23 @@ std::uint64_t EventLog::end() const noexcept {
 
 std::uint64_t EventLog::first_unread(const EventCursor& cursor) const noexcept {
   const std::uint64_t last = end();
-  return last - std::min(last - cursor.next, backlog_);
+  return last - std::min(last - std::max(cursor.next, dropped_until_), backlog_);
 }
 
 std::uint64_t EventLog::oldest_unread() const noexcept {
   const std::uint64_t last = end();
   std::uint64_t lag = 0;
   for (const Box<EventCursor>& cursor : cursors_) {
-    lag = std::max(lag, last - cursor->next);
+    lag = std::max(lag, last - std::max(cursor->next, dropped_until_));
   }
   return last - std::min(lag, backlog_);
 }
+
+std::uint64_t EventLog::count_lost(const EventCursor& cursor) const noexcept {
+  return first_unread(cursor) - std::max(cursor.next, dropped_until_);
+}
+
+void EventLog::drop_unread() noexcept { dropped_until_ = of_removals ? 0 : end(); }
 
 EventCursor& EventLog::open_cursor() {
   return *cursors_.emplace_back(Box<EventCursor>::make(memory_, *this, end()));
@@ -44,7 +50,7 @@ EventCursor& EventLog::open_cursor() {
 
 EventSlots EventLog::read(EventCursor& cursor) noexcept {
   const std::uint64_t from = first_unread(cursor);
-  cursor.dropped += from - cursor.next;
+  cursor.dropped += count_lost(cursor);
   cursor.next = end();
   cursor.viewed_from = from;
   cursor.viewed = from != cursor.next ? current_ : nullptr;

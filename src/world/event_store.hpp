@@ -52,16 +52,21 @@ public:
   /// The first event that the cursor can still have.
   [[nodiscard]] std::uint64_t first_unread(const EventCursor& cursor) const noexcept;
 
+  /// How many it has lost since its last read, by falling behind.
+  [[nodiscard]] std::uint64_t count_lost(const EventCursor& cursor) const noexcept;
   bool make_room();
   /// Destroys the events that no reader needs. It counts as a write.
   void tidy() noexcept;
   void trim();
+  /// Except removals. The ranges that readers hold stay valid.
+  void drop_unread() noexcept;
   /// Destroys every event, and drops those that are sent later.
   void close() noexcept;
 
   WorldCore& core;
   EventType type;
   Pool nodes;
+  bool of_removals = false;
 
 private:
   [[nodiscard]] std::uint64_t end() const noexcept;
@@ -83,7 +88,8 @@ private:
   EventBuffer* current_ = nullptr;
   std::uint64_t retired_end_ = 0;
   std::uint64_t backlog_;
-  std::size_t capacity_ = 0; ///< It only grows, so that a steady load soon stops allocating.
+  std::uint64_t dropped_until_ = 0; ///< By drop_unread.
+  std::size_t capacity_ = 0;        ///< It only grows, so that a steady load soon stops allocating.
   bool tidying_ = false;
   bool closed_ = false;
 };
@@ -98,6 +104,7 @@ public:
 
   [[nodiscard]] bool empty() const noexcept { return logs_.empty(); }
   void tidy() noexcept { for_each(&EventLog::tidy); }
+  void drop_unread() noexcept { for_each(&EventLog::drop_unread); }
   void trim() { for_each(&EventLog::trim); }
   void close() noexcept {
     closed_ = true;

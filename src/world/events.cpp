@@ -49,8 +49,7 @@ EventSlots read_events(EventCursor* cursor) {
 }
 
 std::uint64_t count_dropped(const EventCursor* cursor) noexcept {
-  return cursor != nullptr ? cursor->dropped + (cursor->log.first_unread(*cursor) - cursor->next)
-                           : 0;
+  return cursor != nullptr ? cursor->dropped + cursor->log.count_lost(*cursor) : 0;
 }
 
 } // namespace muster::detail

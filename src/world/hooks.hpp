@@ -71,6 +71,21 @@ public:
     sort_collected();
     run_due(error);
   }
+  /// For an entity that a load has brought, or will take: makes the hooks due of the components
+  /// that `for_each` passes to its argument, and of the queries that it matches.
+  template <class ForEach> void note_whole(Entity entity, bool coming, ForEach for_each) {
+    start_collecting();
+    for_each([&](const Component& component) {
+      note(coming ? HookKind::add : HookKind::remove, component, entity);
+    });
+    sort_collected();
+    for (const Hook* hook : on_queries_) {
+      if ((hook->kind == HookKind::enter) == coming && hook->match->contains(entity)) {
+        due_.push_back({hook, entity});
+      }
+    }
+  }
+
   void run_dispose_hooks(FirstError& error) noexcept;
   void forget_due() noexcept { due_.clear(); }
   /// Gives back the room that a large call took.

@@ -69,17 +69,6 @@ void require_no_cycle(WorldState& state, const Component& type, Entity from, Ent
   }
 }
 
-void* make_link_value(Component& type, const Value& value) {
-  if (type.info.link->data->tag) {
-    return &type; // Any address will do.
-  }
-  void* slot = type.pool.take();
-  OnExit undo([&] { type.pool.give_back(slot); });
-  value.construct_at(slot);
-  undo.dismiss();
-  return slot;
-}
-
 void end_link_value(Component& type, void* value) noexcept {
   if (!type.info.link->data->tag) {
     type.info.link->data->destroy(value);
@@ -141,6 +130,25 @@ void announce_cut(WorldState& state, const Component& type, Entity from, Entity 
 }
 
 } // namespace
+
+void* make_link_value(Component& type, const Value& value) {
+  if (type.info.link->data->tag) {
+    return &type; // Any address will do.
+  }
+  void* slot = type.pool.take();
+  OnExit undo([&] { type.pool.give_back(slot); });
+  value.construct_at(slot);
+  undo.dismiss();
+  return slot;
+}
+
+void end_links(Component& type, const Graph& graph) noexcept {
+  graph.for_each([&](const Graph::Edge& edge) {
+    if (!type.info.link->traits.symmetric || edge.ends[Graph::from] <= edge.ends[Graph::to]) {
+      end_link_value(type, edge.data);
+    }
+  });
+}
 
 void link(WorldState& state, Component& type, Entity from, Entity to, const Value& value,
           bool overwrite) {

@@ -19,6 +19,10 @@ void announce_unlinks(WorldState& state, Entity from);
 /// Then takes them away, and leaves the entity's tags to end with its row.
 void drop_links_from(WorldState& state, Entity from) noexcept;
 
+// For a graph that is not, or no longer, that of the type.
+void* make_link_value(Component& type, const Value& value);
+void end_links(Component& type, const Graph& graph) noexcept;
+
 /// Ends every link, without hooks and without touching the tags.
 void drop_all_links(WorldState& state) noexcept;
 

@@ -61,7 +61,8 @@ void Refs::read_row(Index& index, const Chunk& chunk, const Column& column, std:
     if (!ref) {
       return;
     }
-    if (!store_.entities().locate(ref).alive()) {
+    if (const Location target = store_.entities().locate(ref);
+        !target.alive() && !target.unloaded()) {
       if (may_write) {
         RefBits::lose(ref);
         value.store();

@@ -8,6 +8,7 @@ EventCursor& Removals::open(Store& store, EventLogs& logs, const RemovalType& ty
   Component& component = store.component(*type.component);
   outlets_.resize(std::max<std::size_t>(outlets_.size(), component.id + 1));
   EventLog& log = logs.log(*type.events);
+  log.of_removals = true;
   EventCursor& cursor = log.open_cursor();
   if (Outlet& outlet = outlets_[component.id]; outlet.log == nullptr) {
     outlet = {&component, &log, &type};

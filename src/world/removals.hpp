@@ -15,6 +15,9 @@ public:
 
   EventCursor& open(Store& store, EventLogs& logs, const RemovalType& type);
 
+  [[nodiscard]] bool reports(const Component& component) const noexcept {
+    return outlet_of(component).log != nullptr;
+  }
   /// Makes room, so that only a move that throws can make send() fail.
   void reserve(const Component& component) const;
   void send(const Component& component, Entity entity, void* value,

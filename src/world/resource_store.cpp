@@ -9,7 +9,7 @@ Resources::ByName* Resources::names_of(const TypeId& type) const {
   return names != nullptr ? names : by_type_.find_twin(type);
 }
 
-ResourceBody* Resources::find(const ResourceKey& key) const {
+ResourceBody* Resources::find_even_hidden(const ResourceKey& key) const {
   const ByName* names = names_of(*key.type);
   if (names == nullptr) {
     return nullptr;
@@ -41,6 +41,10 @@ void Resources::clear() noexcept {
 
 ResourceBody* find_resource(const Resources& resources, const ResourceKey& key) {
   return resources.find(key);
+}
+
+ResourceBody* find_resource_to_set(const Resources& resources, const ResourceKey& key) {
+  return resources.find_even_hidden(key);
 }
 
 ResourceBody& require_resource(const Resources& resources, const ResourceKey& key) {

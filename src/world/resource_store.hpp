@@ -21,12 +21,16 @@ public:
   ~Resources() { clear(); }
 
   [[nodiscard]] bool empty() const noexcept { return held_.empty(); }
-  [[nodiscard]] ResourceBody* find(const ResourceKey& key) const;
+  [[nodiscard]] ResourceBody* find(const ResourceKey& key) const {
+    ResourceBody* body = find_even_hidden(key);
+    return body != nullptr && !body->hidden ? body : nullptr;
+  }
+  [[nodiscard]] ResourceBody* find_even_hidden(const ResourceKey& key) const;
   /// Calls `visit(name, ResourceBody&)` for each of one type, in the order of their names.
   template <class Visit> void for_each(const TypeId& type, Visit visit) const {
     if (const ByName* names = names_of(type)) {
       for (const auto& [name, body] : *names) {
-        if (body != nullptr) {
+        if (body != nullptr && !body->hidden) {
           visit(std::string_view(name), *body);
         }
       }

@@ -6,13 +6,13 @@ namespace muster::detail {
 
 namespace {
 
-[[noreturn]] void fail_rivals(const Call& call, const Component& one, const Component& other) {
-  fail(Errc::forbidden, call,
-       std::string(one.info.name) + " and " + std::string(other.info.name) + " exclude each other");
+std::string describe_rivals(const Component& one, const Component& other) {
+  return std::string(one.info.name) + " and " + std::string(other.info.name) +
+         " exclude each other";
 }
 
-[[noreturn]] void fail_ban(const Call& call, std::string_view name) {
-  fail(Errc::forbidden, call, "its components break the rule \"" + std::string(name) + '"');
+std::string describe_ban(std::string_view name) {
+  return "its components break the rule \"" + std::string(name) + '"';
 }
 
 template <class Visit> void for_each_live_entity(const Store& store, Visit visit) {
@@ -38,7 +38,7 @@ void Rules::make_exclusive(std::span<const ComponentInfo* const> types) {
   for_each_live_entity(store_, [&](Entity entity) {
     for_each_pair([&](const Component& one, const Component& other) {
       if (has(entity, &one) && has(entity, &other)) {
-        fail_rivals({"exclusive", {}, entity}, one, other);
+        fail(Errc::forbidden, {"exclusive", {}, entity}, describe_rivals(one, other));
       }
     });
   });
@@ -58,7 +58,7 @@ void Rules::forbid(const Filter& filter, std::string_view name) {
   for_each_live_entity(store_, [&](Entity entity) {
     const auto holds = [&](const Component* component) { return has(entity, component); };
     if (filter.passes(holds, holds)) {
-      fail_ban({"forbid", {}, entity}, name);
+      fail(Errc::forbidden, {"forbid", {}, entity}, describe_ban(name));
     }
   });
   bans_.push_back({&filter, std::pmr::string(name, bans_.get_allocator())});
@@ -70,23 +70,37 @@ void Rules::forbid(const Filter& filter, std::string_view name) {
 template <class Has> void Rules::check(const Call& call, Has has) const {
   for (const Ban& ban : bans_) {
     if (ban.filter->passes(has, has)) {
-      fail_ban(call, ban.name);
+      fail(Errc::forbidden, call, describe_ban(ban.name));
     }
   }
 }
 
-void Rules::check_spawn(const Bundle& bundle) const {
+template <class Parts, class Get>
+std::string Rules::first_broken(const Parts& parts, Get component_of) const {
   const auto given = [&](const Component* component) {
-    return std::ranges::count(bundle.parts, component, &Bundle::Part::component) != 0;
+    return std::ranges::count(parts, component, component_of) != 0;
   };
-  for (const Bundle::Part& part : bundle.parts) {
-    for (const Component* rival : rivals_[*part.component]) {
-      if (given(rival)) {
-        fail_rivals({"spawn"}, *part.component, *rival);
-      }
+  for (const auto& part : parts) {
+    const Component& component = *std::invoke(component_of, part);
+    if (const auto rival = std::ranges::find_if(rivals_[component], given);
+        rival != rivals_[component].end()) {
+      return describe_rivals(component, **rival);
     }
   }
-  check({"spawn"}, given);
+  const auto ban =
+      std::ranges::find_if(bans_, [&](const Ban& one) { return one.filter->passes(given, given); });
+  return ban != bans_.end() ? describe_ban(ban->name) : "";
+}
+
+std::string Rules::broken_by(std::span<const Component* const> components) const {
+  return first_broken(components, std::identity());
+}
+
+void Rules::check_spawn(const Bundle& bundle) const {
+  if (const std::string broken = first_broken(bundle.parts, &Bundle::Part::component);
+      !broken.empty()) {
+    fail(Errc::forbidden, {"spawn"}, broken);
+  }
 }
 
 void Rules::check_add(Entity entity, const Component& component) const {

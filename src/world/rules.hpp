@@ -25,6 +25,9 @@ public:
     return rivals_[component];
   }
 
+  /// What is wrong with an entity that has exactly these, or nothing.
+  [[nodiscard]] std::string broken_by(std::span<const Component* const> components) const;
+
   // Error: forbidden.
   void check_spawn(const Bundle& bundle) const;
   void check_add(Entity entity, const Component& component) const;
@@ -38,6 +41,8 @@ private:
     std::pmr::string name;
   };
 
+  template <class Parts, class Get>
+  std::string first_broken(const Parts& parts, Get component_of) const;
   template <class Has> void check(const Call& call, Has has) const;
   [[nodiscard]] bool has(Entity entity, const Component* component) const noexcept {
     return store_.directory().find(*component, entity) != nullptr;

@@ -26,12 +26,9 @@ void for_each_instance(WorldState& state, const TypeInfo& type, Visit visit) {
       });
     });
   }
-  if (type.resource != nullptr) {
-    state.resources.for_each(*type.resource->id,
-                             [&](std::string_view /*name*/, ResourceBody& body) {
-                               visit(type.resource->value_in(body));
-                             });
-  }
+  state.resources.for_each(*type.resource->id, [&](std::string_view /*name*/, ResourceBody& body) {
+    visit(type.resource->value_in(body));
+  });
 }
 
 } // namespace
@@ -70,9 +67,9 @@ StringMemory StringTable::measure() const {
 }
 
 std::size_t StringTable::rebuild(WorldState& state) {
-  for (const Type& type : state.declarations.types) {
+  state.declarations.for_each([&](const Type& type) {
     if (!may_hold(type.schema(), Kind::interned)) {
-      continue;
+      return;
     }
     for_each_instance(state, TypeAccess::info(type), [&](void* value) {
       for_each_handle<Interned>(type.schema(), value, [&](Interned interned) {
@@ -81,12 +78,13 @@ std::size_t StringTable::rebuild(WorldState& state) {
         }
       });
     });
-  }
+  });
   const std::size_t dropped = std::erase_if(texts_, [](auto& entry) { return !entry.second.held; });
   for (auto& [key, entry] : texts_) {
     entry.held = false;
   }
   texts_.rehash(0);
+  dropped_ += dropped;
   return dropped;
 }
 

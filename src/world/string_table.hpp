@@ -25,6 +25,13 @@ public:
   Interned intern(std::string_view text);
   [[nodiscard]] std::optional<std::string_view> find(Interned interned) const;
   [[nodiscard]] StringMemory measure() const;
+  /// Changes with the texts. These two need the world at rest.
+  [[nodiscard]] std::uint64_t version() const noexcept { return texts_.size() + (2 * dropped_); }
+  template <class Visit> void for_each(Visit visit) const {
+    for (const auto& [key, entry] : texts_) {
+      visit(std::string_view(entry.text));
+    }
+  }
 
   /// Drops the texts that no declared component, link or resource holds. Returns how many.
   std::size_t rebuild(WorldState& state);
@@ -37,6 +44,7 @@ private:
 
   CountedMemory memory_;
   std::pmr::unordered_map<std::uint64_t, Entry> texts_;
+  std::uint64_t dropped_ = 0;
   mutable std::shared_mutex mutex_;
 };
 

@@ -17,7 +17,7 @@ bool is_blanket(const WatchState& watch) {
 WatchState::WatchState(std::pmr::memory_resource& memory, Store& store, QueryPlan& source,
                        const QueryKey& key)
     : plan(source), window(memory, store, key, Window::Mode::watch), notes_(&memory),
-      places_(&memory), entered_(&memory), exited_(&memory), changed_(&memory) {}
+      sights_(&memory), places_(&memory), entered_(&memory), exited_(&memory), changed_(&memory) {}
 
 WatchState::Note* WatchState::note_of(Entity entity) noexcept {
   const std::size_t place =
@@ -25,7 +25,28 @@ WatchState::Note* WatchState::note_of(Entity entity) noexcept {
   return place < notes_.size() && notes_[place].entity == entity ? &notes_[place] : nullptr;
 }
 
+void WatchState::merge_notes() {
+  std::pmr::unordered_map<Entity, bool> matched(notes_.get_allocator());
+  for (const Note& note : notes_) {
+    matched[note.entity] |= note.matched_at_read;
+  }
+  std::erase_if(notes_, [&](Note& note) {
+    const auto first = matched.extract(note.entity);
+    note = {note.entity, first && first.mapped(), plan.match->contains(note.entity)};
+    return !first || !(note.matched_at_read || note.matches);
+  });
+  for (std::uint32_t at = 0; at < notes_.size(); ++at) {
+    if (notes_[at].matches) {
+      places_[notes_[at].entity.index()] = at;
+    }
+  }
+  expects_returns = false;
+}
+
 Changes WatchState::read() {
+  if (expects_returns) {
+    merge_notes();
+  }
   entered_.clear();
   exited_.clear();
   changed_.clear();
@@ -74,15 +95,43 @@ void WatchState::begin_edit(Entity entity) noexcept {
 }
 
 void WatchState::end_edit(Entity entity) noexcept {
-  const std::optional<Sight> before = std::exchange(before_, std::nullopt);
+  if (const std::optional<Sight> before = std::exchange(before_, std::nullopt)) {
+    note_change(entity, *before);
+  }
+}
+
+void WatchState::begin_edits(std::span<const Entity> entities, std::size_t slot_count) {
+  sights_.clear();
+  if (primed_) {
+    reserve(entities.size());
+    places_.resize(std::max(places_.size(), slot_count));
+    std::ranges::transform(entities, std::back_inserter(sights_),
+                           [&](Entity entity) { return look_at(entity); });
+  }
+}
+
+// Those that matched come first, so that a slot's place ends up with its present owner.
+void WatchState::end_edits(std::span<const Entity> entities) noexcept {
+  for (const bool matched : {true, false}) {
+    for (std::size_t at = 0; at < sights_.size(); ++at) {
+      if (sights_[at].matches == matched) {
+        note_change(entities[at], sights_[at]);
+      }
+    }
+  }
+  expects_returns = expects_returns || !sights_.empty();
+  sights_.clear();
+}
+
+void WatchState::note_change(Entity entity, Sight before) noexcept {
   const Sight now = look_at(entity);
-  if (!before || now == *before) {
+  if (now == before) {
     return;
   }
   Note* note = note_of(entity);
   if (note == nullptr) {
     places_[entity.index()] = static_cast<std::uint32_t>(notes_.size());
-    notes_.push_back({entity, before->matches, now.matches});
+    notes_.push_back({entity, before.matches, now.matches});
   } else if (note->matched_at_read || now.matches) {
     note->matches = now.matches;
   } else {
@@ -96,6 +145,7 @@ void WatchState::end_edit(Entity entity) noexcept {
 }
 
 void WatchState::trim() noexcept {
+  release_if_empty(sights_);
   if (notes_.empty()) {
     places_.clear();
     release_if_empty(places_);
@@ -106,13 +156,12 @@ void WatchState::trim() noexcept {
   }
 }
 
-Window& Watches::open_window(const QueryKey& key) {
+Window& Watches::open_window(const QueryKey& key, Window::Mode mode) {
   if (windows_.size() == windows_.capacity()) {
     sweep_windows();
     reserve_more(windows_, windows_.size() + 1);
   }
-  return *windows_.emplace_back(
-      Box<Window>::make(memory_, memory_, store_, key, Window::Mode::query));
+  return *windows_.emplace_back(Box<Window>::make(memory_, memory_, store_, key, mode));
 }
 
 WatchState& Watches::open_watch(QueryPlan& plan, const QueryKey& key) {
@@ -150,6 +199,18 @@ void Watches::begin_edit(Entity entity, const Component* component) {
 
 void Watches::end_edit(Entity entity, const Component* component) noexcept {
   for_each_concerned(component, [&](WatchState& watch) { watch.end_edit(entity); });
+}
+
+void Watches::begin_edits(std::span<const Entity> entities, std::size_t slot_count) {
+  for_each_concerned(nullptr, [&](WatchState& watch) { watch.begin_edits(entities, slot_count); });
+}
+
+void Watches::end_edits(std::span<const Entity> entities) noexcept {
+  for_each_concerned(nullptr, [&](WatchState& watch) { watch.end_edits(entities); });
+}
+
+void Watches::expect_returns() noexcept {
+  for_each_concerned(nullptr, [](WatchState& watch) { watch.expects_returns = true; });
 }
 
 void Watches::sweep_windows() noexcept {

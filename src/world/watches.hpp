@@ -21,6 +21,9 @@ public:
   void reserve(std::size_t count);
   void begin_edit(Entity entity) noexcept;
   void end_edit(Entity entity) noexcept;
+  /// The same for many at once, among that many slots.
+  void begin_edits(std::span<const Entity> entities, std::size_t slot_count);
+  void end_edits(std::span<const Entity> entities) noexcept;
   void trim() noexcept;
 
   /// Calls `visit(Component&)` for each mention of a component.
@@ -33,6 +36,7 @@ public:
 
   QueryPlan& plan;
   Window window;
+  bool expects_returns = false; ///< A dead handle may come back, and get a second note.
 
 private:
   struct Note {
@@ -49,7 +53,11 @@ private:
   [[nodiscard]] Sight look_at(Entity entity) const noexcept;
   [[nodiscard]] Note* note_of(Entity entity) noexcept;
 
+  void note_change(Entity entity, Sight before) noexcept;
+  void merge_notes();
+
   Vector<Note> notes_;
+  Vector<Sight> sights_;
   Vector<std::uint32_t> places_; ///< By slot, into `notes_`. Stale ones lead to another's note.
   Vector<Entity> entered_;
   Vector<Entity> exited_;
@@ -65,7 +73,7 @@ public:
       : memory_(memory), store_(store), windows_(&memory), watches_(&memory),
         by_component_(memory) {}
 
-  Window& open_window(const QueryKey& key);
+  Window& open_window(const QueryKey& key, Window::Mode mode = Window::Mode::query);
   WatchState& open_watch(QueryPlan& plan, const QueryKey& key);
 
   /// Whether there is no watch. Windows need no word of edits.
@@ -77,6 +85,11 @@ public:
   /// `component` is null for an edit of the whole entity.
   void begin_edit(Entity entity, const Component* component);
   void end_edit(Entity entity, const Component* component) noexcept;
+
+  /// For a load or rollback, which may also bring dead handles back.
+  void begin_edits(std::span<const Entity> entities, std::size_t slot_count);
+  void end_edits(std::span<const Entity> entities) noexcept;
+  void expect_returns() noexcept;
 
   /// Ends those without a handle, and the tracking that nobody needs any more.
   void sweep() noexcept;

@@ -69,8 +69,9 @@ TEST(TypeIdentity, TheOrderInWhichAWorldMetItsTypesChangesNothing) {
   World second;
   (void)first.query<Frozen, Position, Health>();
   (void)second.query<Health, Position, Frozen>();
-  EXPECT_EQ(play(first), (std::vector{1, 3, 2}));
-  EXPECT_EQ(play(second), (std::vector{1, 3, 2}));
+  // Archetypes are ordered by their names. Saves rely on that order, so it can never change.
+  EXPECT_EQ(play(first), (std::vector{2, 1, 3}));
+  EXPECT_EQ(play(second), (std::vector{2, 1, 3}));
 }
 
 // Thousands of templates would take minutes to compile, so these types are made by hand.

@@ -24,7 +24,7 @@ struct Anything {
 };
 
 /// One pair of braces for each field counts a C array once.
-template <std::size_t Count> struct Shape;
+template <std::size_t Count> struct Arity;
 
 template <class... Fields> constexpr auto addresses_of(const Fields&... fields) noexcept {
   return std::tuple<const Fields*...>{__builtin_addressof(fields)...};
@@ -51,8 +51,8 @@ template <class... Fields> constexpr auto addresses_of(const Fields&... fields) 
 #define MUSTER_BRACES(name) {}
 #define MUSTER_LIST(F, eights, rest) MUSTER_EIGHTS_##eights(F) MUSTER_##rest(F, h)
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define MUSTER_SHAPE(eights, rest)                                                                 \
-  template <> struct Shape<(8 * eights) + rest> {                                                  \
+#define MUSTER_ARITY(eights, rest)                                                                 \
+  template <> struct Arity<(8 * eights) + rest> {                                                  \
     template <class T, class... More>                                                              \
     static constexpr bool fits = requires { T{MUSTER_LIST(MUSTER_BRACES, eights, rest), More{}...}; }; \
     template <class T> static constexpr auto addresses(const T& value) noexcept {                  \
@@ -61,11 +61,11 @@ template <class... Fields> constexpr auto addresses_of(const Fields&... fields) 
     }                                                                                              \
   };
 // NOLINTEND(bugprone-macro-parentheses)
-#define MUSTER_SHAPES(eights)                                                                      \
-  MUSTER_SHAPE(eights, 1) MUSTER_SHAPE(eights, 2) MUSTER_SHAPE(eights, 3) MUSTER_SHAPE(eights, 4)  \
-  MUSTER_SHAPE(eights, 5) MUSTER_SHAPE(eights, 6) MUSTER_SHAPE(eights, 7) MUSTER_SHAPE(eights, 8)
-MUSTER_SHAPES(0) MUSTER_SHAPES(1) MUSTER_SHAPES(2) MUSTER_SHAPES(3)
-MUSTER_SHAPES(4) MUSTER_SHAPES(5) MUSTER_SHAPES(6) MUSTER_SHAPES(7)
+#define MUSTER_ARITIES(eights)                                                                      \
+  MUSTER_ARITY(eights, 1) MUSTER_ARITY(eights, 2) MUSTER_ARITY(eights, 3) MUSTER_ARITY(eights, 4)  \
+  MUSTER_ARITY(eights, 5) MUSTER_ARITY(eights, 6) MUSTER_ARITY(eights, 7) MUSTER_ARITY(eights, 8)
+MUSTER_ARITIES(0) MUSTER_ARITIES(1) MUSTER_ARITIES(2) MUSTER_ARITIES(3)
+MUSTER_ARITIES(4) MUSTER_ARITIES(5) MUSTER_ARITIES(6) MUSTER_ARITIES(7)
     // clang-format on
 
     /// Bases count too. A field that `{}` cannot initialise hides those after it, so then the
@@ -73,15 +73,15 @@ MUSTER_SHAPES(4) MUSTER_SHAPES(5) MUSTER_SHAPES(6) MUSTER_SHAPES(7)
     template <class T, std::size_t Count = 1>
     constexpr std::size_t count_initialisers() {
   if constexpr (Count <= most_fields) {
-    if constexpr (Shape<Count>::template fits<T>) {
+    if constexpr (Arity<Count>::template fits<T>) {
       return count_initialisers<T, Count + 1>();
     } else if constexpr (Count == 1) {
       return uncountable;
     } else {
-      return Shape<Count - 1>::template fits<T, Anything> ? uncountable : Count - 1;
+      return Arity<Count - 1>::template fits<T, Anything> ? uncountable : Count - 1;
     }
   } else {
-    return Shape<most_fields>::fits<T, Anything> ? uncountable : most_fields;
+    return Arity<most_fields>::fits<T, Anything> ? uncountable : most_fields;
   }
 }
 
@@ -146,7 +146,7 @@ constexpr std::size_t offset_in(const Part* part, std::size_t from = 0) {
 }
 
 template <class T>
-inline constexpr auto field_addresses = Shape<count_fields<T>()>::addresses(shell<T>.value);
+inline constexpr auto field_addresses = Arity<count_fields<T>()>::addresses(shell<T>.value);
 
 template <class Part> struct Address {
   const Part* of;

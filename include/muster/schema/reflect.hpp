@@ -212,6 +212,21 @@ template <class T> constexpr Kind kind_of() {
   }
 }
 
+template <class T>
+concept HasCodec = requires(const T& value) { Saving<T>::write(value); };
+
+template <class T,
+          class Saved = std::remove_cvref_t<decltype(Saving<T>::write(std::declval<const T&>()))>>
+inline constexpr Codec codec{&Reflection<Saved>::schema,
+                             [](const void* value, void* saved) {
+                               *static_cast<Saved*>(saved) =
+                                   Saving<T>::write(*static_cast<const T*>(value));
+                             },
+                             [](void* saved, void* value) {
+                               *static_cast<T*>(value) =
+                                   Saving<T>::read(std::move(*static_cast<Saved*>(saved)));
+                             }};
+
 template <class T> constexpr Schema make_schema() {
   constexpr Kind kind = kind_of<T>();
   Schema schema{kind, spelling<T>(), sizeof(T), alignof(T)};
@@ -219,6 +234,12 @@ template <class T> constexpr Schema make_schema() {
   schema.count = bounded_capacity<T>;
   if constexpr (!std::is_array_v<T>) {
     schema.life = &lifecycle<T>;
+  }
+  if constexpr (HasCodec<T>) {
+    schema.codec = &codec<T>;
+  }
+  if constexpr (requires { Saving<T>::renamed; }) {
+    schema.renamed = Saving<T>::renamed;
   }
   if constexpr (VecLike<T>) {
     schema.fields = fields_of_vec(static_cast<const T*>(nullptr));

@@ -34,6 +34,22 @@ enum class Kind : std::uint8_t {
 
 struct Schema;
 
+/// A name that a type, or one of its fields, had in older saves.
+struct Renamed {
+  std::string_view former;
+  std::string_view field{}; ///< Its name now. Empty for the type itself.
+};
+
+/// Specialise it to say how a type is saved, before the type is declared. Each member is optional:
+///
+///     static constexpr Renamed renamed[] = {{"OldType"}, {"hp", "health"}};
+///     // After the fields that match were copied from a save with a lower Traits::version.
+///     static void migrate(T& value, ValueView old, std::uint32_t version);
+///     // To save T as any other type that can be saved.
+///     static Other write(const T& value);
+///     static T read(Other saved);
+template <class T> struct Saving {};
+
 struct Field {
   std::string_view name;
   const Schema* schema;
@@ -47,6 +63,13 @@ struct SequenceOps {
   std::size_t (*length)(const void* sequence) noexcept;
   void* (*elements)(void* sequence) noexcept;
   void (*resize)(void* sequence, std::size_t length);
+};
+
+/// Both assign to a value that exists.
+struct Codec {
+  const Schema* saved;
+  void (*write)(const void* value, void* saved);
+  void (*read)(void* saved, void* value);
 };
 
 /// What a C++ type can do. The others are null.
@@ -74,6 +97,8 @@ struct Schema {
   const detail::Lifecycle* life =
       nullptr;                     ///< Null for a C array, and where no C++ type stands behind it.
   const void* prototype = nullptr; ///< The default, where it differs from that of the parts.
+  const detail::Codec* codec = nullptr;
+  std::span<const Renamed> renamed{};
   bool plain = false;
 };
 

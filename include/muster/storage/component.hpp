@@ -39,7 +39,7 @@ struct Component {
   Component(std::pmr::memory_resource& memory, const ComponentInfo& type, std::uint32_t number)
       : columns(memory), id(number), info(type),
         pool(memory, type.value_type().size, type.value_type().alignment),
-        stock{std::pmr::vector<void*>(&memory)}, archetypes(&memory) {}
+        stock{std::pmr::vector<void*>(&memory)}, key(&type), archetypes(&memory) {}
 
   [[nodiscard]] bool in_table() const noexcept { return info.storage == Storage::table; }
   [[nodiscard]] bool is_sparse() const noexcept { return info.storage == Storage::sparse; }
@@ -67,6 +67,8 @@ struct Component {
   Box<Graph> links;
   const Schema* schema = nullptr; ///< Null until it is declared, as is `declared`.
   const TypeInfo* declared = nullptr;
+  const ComponentInfo* key; ///< What `info` is a copy of.
+  bool unknown = false;     ///< It came with a save, and the program has no such type.
   std::pmr::vector<Archetype*> archetypes; ///< Those with this type in their table, oldest first.
 };
 

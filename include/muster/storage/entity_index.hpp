@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory_resource>
 #include <span>
+#include <vector>
 
 namespace muster::detail {
 
@@ -19,11 +20,15 @@ struct Location {
   static constexpr std::uint64_t first_dead = std::uint64_t{1} << 31;
 
   static constexpr std::uint64_t first_free = std::uint64_t{3} << 30;
+  static constexpr std::uint64_t unloaded_bits = 0xffff'fffeU;
+  static constexpr std::uint64_t retired_bits = 0xffff'fffdU;
   /// Set in the number of a chunk of remnants.
   static constexpr std::uint32_t remnant_chunk = first_dead >> row_bits;
 
   /// Destroyed, with retained components left.
   [[nodiscard]] constexpr bool remnant() const noexcept { return !alive() && bits < first_free; }
+  /// Not alive, with its slot kept for a load.
+  [[nodiscard]] constexpr bool unloaded() const noexcept { return bits == unloaded_bits; }
   [[nodiscard]] constexpr bool has_row() const noexcept { return bits != 0 && bits < first_free; }
   [[nodiscard]] constexpr bool alive() const noexcept { return bits < first_dead; }
   /// Alive, with its spawn still queued.
@@ -39,9 +44,25 @@ struct Location {
 /// handle, exclusive-or chunk and row, so one operation checks the generation and gives the
 /// location. A free slot holds its next handle, with the free bits and the next free slot likewise.
 class EntityIndex {
+  static constexpr std::uint32_t no_slot = 0x3fff'ffffU;
+
 public:
+  struct Copy {
+    std::vector<std::uint64_t> slots;
+    std::vector<Entity> floors;
+    std::uint32_t first_free = no_slot;
+    std::uint32_t live_count = 0;
+    std::uint32_t retired_count = 0;
+  };
+  /// Changes whenever a handle comes or goes.
+  struct Version {
+    std::uint64_t endings;
+    std::uint32_t live_count;
+    friend bool operator==(Version, Version) = default;
+  };
+
   EntityIndex(std::pmr::memory_resource& memory, const Limits& limits) noexcept
-      : memory_(&memory), limits_(&limits) {}
+      : memory_(&memory), limits_(&limits), floors_(&memory) {}
   EntityIndex(const EntityIndex&) = delete;
   EntityIndex& operator=(const EntityIndex&) = delete;
   ~EntityIndex();
@@ -84,15 +105,13 @@ public:
 
   /// Ends a live handle. A slot on its last generation is never issued again.
   void release(Entity entity) noexcept {
-    std::uint64_t& slot = slots_[entity.index()];
     --live_count_;
-    if (entity.generation() >= limits_->generation) [[unlikely]] {
-      slot = entity.bits() ^ Location::first_free;
-      ++retired_count_;
-      return;
+    ++endings_;
+    if (entity.generation() >= limits_->generation || !floors_.empty()) [[unlikely]] {
+      release_rare(entity);
+    } else {
+      push_free(entity.bits() + first_generation);
     }
-    slot = (entity.bits() + first_generation) ^ (Location::first_free | first_free_);
-    first_free_ = entity.index();
   }
 
   /// A remnant is not alive, and its slot is not free.
@@ -106,10 +125,59 @@ public:
     release(entity);
   }
 
+  // For saves.
+
+  [[nodiscard]] Version version() const noexcept { return {endings_, live_count_}; }
+  void copy_to(Copy& copy) const;
+  /// Makes room, so that copy_from cannot fail.
+  void make_room_for(const Copy& copy);
+  void copy_from(const Copy& copy) noexcept;
+
+  /// In place of release: keeps the slot for the same handle.
+  void unload(Entity entity) noexcept {
+    count_as_remnant();
+    ++endings_;
+    slots_[entity.index()] = entity.bits() ^ Location::unloaded_bits;
+  }
+  /// Whether its slot is its own or nobody's.
+  [[nodiscard]] bool can_bring_back(Entity entity) const noexcept;
+  /// Makes such handles alive and not yet placed. Error: limit.
+  void bring_back(std::span<const Entity> entities);
+  /// For each slot whose owner was brought back, the last handle that it has issued. By slot.
+  [[nodiscard]] std::span<const Entity> floors() const noexcept { return floors_; }
+
+  /// Calls `visit(Entity)` with the handles to come.
+  template <class Visit> void for_each_free(Visit visit) const {
+    for (std::uint32_t index = first_free_; index != no_slot; index = low_of(index) & no_slot) {
+      visit(handle_at(index));
+    }
+  }
+  /// Calls `visit(Entity, bool unloaded)` for the slots that are unloaded or retired.
+  template <class Visit> void for_each_set_aside(Visit visit) const {
+    for (std::uint32_t index = 0; index < slot_count_ && retired_count_ != 0; ++index) {
+      if (low_of(index) == Location::unloaded_bits || low_of(index) == Location::retired_bits) {
+        visit(handle_at(index), low_of(index) == Location::unloaded_bits);
+      }
+    }
+  }
+
 private:
+  [[nodiscard]] std::uint32_t low_of(std::uint32_t index) const noexcept {
+    return static_cast<std::uint32_t>(slots_[index]) ^ index;
+  }
+  [[nodiscard]] Entity handle_at(std::uint32_t index) const noexcept {
+    return Entity::from_bits((slots_[index] & generation_bits) | index);
+  }
+  void push_free(std::uint64_t next_handle) noexcept {
+    slots_[static_cast<std::uint32_t>(next_handle)] =
+        next_handle ^ (Location::first_free | first_free_);
+    first_free_ = static_cast<std::uint32_t>(next_handle);
+  }
+  void release_rare(Entity entity) noexcept;
+  void grow_to(std::size_t count);
+
   static constexpr std::uint64_t generation_bits = 0xffff'ffff'0000'0000U;
   static constexpr std::uint64_t first_generation = std::uint64_t{1} << 32;
-  static constexpr std::uint32_t no_slot = 0x3fff'ffffU;
 
   Entity issue_new_slot();
 
@@ -118,9 +186,11 @@ private:
   std::uint32_t capacity_ = 0;
   std::uint32_t first_free_ = no_slot;
   std::uint32_t live_count_ = 0;
-  std::uint32_t retired_count_ = 0; ///< With the remnants.
+  std::uint32_t retired_count_ = 0; ///< With the remnants and the unloaded.
   std::pmr::memory_resource* memory_;
   const Limits* limits_;
+  std::uint64_t endings_ = 0;
+  std::pmr::vector<Entity> floors_;
 };
 
 } // namespace muster::detail

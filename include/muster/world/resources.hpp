@@ -18,7 +18,10 @@ struct ResourceKey {
   std::string_view name;
 };
 
-struct ResourceBody : Boxed {};
+struct ResourceBody : Boxed {
+  /// A load or rollback has taken it away. It stays, as systems may hold its address.
+  bool hidden = false;
+};
 
 template <class T> struct ResourceOf final : ResourceBody {
   template <class Arg>
@@ -32,6 +35,8 @@ Resources& resources_of(WorldCore& core, const char* call);
 /// The same, if the resource exists or can be added now.
 Resources& resources_to_set(WorldCore& core, const ResourceKey& key);
 ResourceBody* find_resource(const Resources& resources, const ResourceKey& key);
+/// Also one that is hidden.
+ResourceBody* find_resource_to_set(const Resources& resources, const ResourceKey& key);
 /// Error: missing_resource.
 ResourceBody& require_resource(const Resources& resources, const ResourceKey& key);
 void add_resource(Resources& resources, const ResourceKey& key, Box<ResourceBody> body);
@@ -45,8 +50,9 @@ std::remove_cvref_t<Arg>& set_resource(Resources& resources, std::pmr::memory_re
                                        Arg&& argument, std::string_view name) {
   using T = std::remove_cvref_t<Arg>;
   const ResourceKey key{&type_id<T>, name};
-  if (ResourceBody* known = find_resource(resources, key)) {
+  if (ResourceBody* known = find_resource_to_set(resources, key)) {
     overwrite(value_of<T>(*known), std::forward<Arg>(argument));
+    known->hidden = false;
     return value_of<T>(*known);
   }
   auto body =

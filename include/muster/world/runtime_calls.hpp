@@ -13,7 +13,7 @@ namespace muster {
 
 namespace detail {
 
-void declare(WorldCore& core, const Type& type);
+void declare(WorldCore& core, const Type& type, bool unknown = false);
 Type find_type(const WorldCore& core, std::string_view name);
 std::vector<Type> list_types(const WorldCore& core);
 

@@ -71,7 +71,7 @@ public:
 
   template <detail::Storable T> [[nodiscard]] static Type of() {
     static_assert(
-        detail::kind_of<T>() != Kind::opaque,
+        detail::kind_of<T>() != Kind::opaque || detail::HasCodec<T>,
         "muster: this type is not a plain aggregate, so declare needs its muster::fields");
     return Type({std::shared_ptr<void>(), &detail::type_info<T>});
   }

@@ -4,13 +4,19 @@
 #include <muster/world/event_log.hpp>
 #include <muster/world/resources.hpp>
 
+namespace muster {
+class Type;
+class ValueView;
+} // namespace muster
+
 namespace muster::detail {
 
 /// What lets the core keep a type as a resource.
 struct ResourceType {
   const TypeId* id;
   void* (*value_in)(ResourceBody& body) noexcept;
-  Box<ResourceBody> (*make)(std::pmr::memory_resource& memory, void* from); ///< Moves the value.
+  Box<ResourceBody> (*make)(const Type& type, std::pmr::memory_resource& memory,
+                            void* from); ///< Moves the value.
 };
 
 /// All that is known of a declared type, in each of the roles that it can have.
@@ -18,15 +24,16 @@ struct TypeInfo {
   const ComponentInfo* component;
   const Schema* schema;
   const TypeId* subject;
-  const EventType* event;       ///< Null if it cannot be copied.
-  const ResourceType* resource; ///< Null for a type that was defined at run time.
+  const EventType* event; ///< Null if it cannot be copied.
+  const ResourceType* resource;
+  void (*migrate)(void* value, const ValueView& old, std::uint32_t version) = nullptr;
 };
 
 template <class T>
 inline constexpr ResourceType resource_type{
     &type_id<T>,
     [](ResourceBody& body) noexcept -> void* { return std::addressof(value_of<T>(body)); },
-    [](std::pmr::memory_resource& memory, void* from) {
+    [](const Type& /*type*/, std::pmr::memory_resource& memory, void* from) {
       return Box<ResourceBody>::make<ResourceOf<T>>(memory, std::in_place,
                                                     std::move(*static_cast<T*>(from)));
     }};
@@ -39,8 +46,19 @@ template <class T> constexpr const EventType* event_type_if_copyable() noexcept 
   }
 }
 
+template <class T> constexpr decltype(TypeInfo::migrate) migration_if_any() noexcept {
+  if constexpr (requires { &Saving<T>::migrate; }) {
+    return [](void* value, const ValueView& old, std::uint32_t version) {
+      Saving<T>::migrate(*static_cast<T*>(value), old, version);
+    };
+  } else {
+    return nullptr;
+  }
+}
+
 template <class T>
-inline constexpr TypeInfo type_info{&component_info<Presence<T>>, &schema_of<T>(), &subject_id<T>,
-                                    event_type_if_copyable<T>(), &resource_type<T>};
+inline constexpr TypeInfo type_info{
+    &component_info<Presence<T>>, &schema_of<T>(),   &subject_id<T>,
+    event_type_if_copyable<T>(),  &resource_type<T>, migration_if_any<T>()};
 
 } // namespace muster::detail

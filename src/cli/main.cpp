@@ -1,0 +1,155 @@
+// The `muster` command. It knows a save's types from the save alone.
+
+#include "snapshot/compare.hpp"
+#include "snapshot/format.hpp"
+#include "snapshot/migrate.hpp"
+#include "snapshot/validate.hpp"
+#include "json/format.hpp"
+#include "json/text.hpp"
+#include "json/types.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <cstdlib>
+#include <iostream>
+#include <map>
+
+namespace {
+
+using namespace muster;
+using namespace muster::detail;
+
+constexpr int differs = 1;
+constexpr int trouble = 2;
+
+struct Arguments {
+  std::string input;
+  std::string other;
+  SaveOptions save;
+  LoadOptions load;
+};
+
+bool is_json(const std::string& path) {
+  return path.ends_with(".json") || path.ends_with(".jsonc");
+}
+
+Image open_image(const std::string& path, bool json, const Arguments& arguments) {
+  Budget budget(arguments.load.max_bytes);
+  const Bytes file = read_file(path, budget);
+  try {
+    Bytes buffer;
+    Image image = json ? read_json(as_text(file), nullptr, budget).image
+                       : decode(unseal(file, buffer, budget), nullptr, budget, false);
+    migrate(image, budget);
+    validate(image, budget);
+    return image;
+  } catch (const Error& error) {
+    reject(path + ": " + error.what());
+  }
+}
+
+void print_line(const std::string& line) { std::cout << printable(line) << '\n'; }
+
+int print_info(const Arguments& arguments) {
+  const Image image = open_image(arguments.input, is_json(arguments.input), arguments);
+  std::map<const Sort*, std::size_t> counts;
+  image.for_each_value([](const Sort& /*sort*/) { return true; },
+                       [&](const Sort& sort, const void* /*value*/) { ++counts[&sort]; });
+  std::size_t alive = 0;
+  image.for_each_row(
+      [&](const Image::Table& table, std::size_t /*row*/) { alive += table.remnants ? 0 : 1; });
+  print_line("content    " + std::string(content_names[static_cast<std::size_t>(image.content)]));
+  print_line("entities   " + std::to_string(alive));
+  print_line("unloaded   " + std::to_string(image.slots.unloaded.size()));
+  print_line("archetypes " + std::to_string(image.tables.size()));
+  print_line("resources  " + std::to_string(image.resources.size()));
+  print_line("types      " + std::to_string(image.sorts.size()));
+  for (const Sort* sort : sorts_in_use(image, false)) {
+    const SavedType type = describe_type(*sort);
+    std::string line = "  " + type.name + ": " + std::to_string(counts[sort]) + " saved, ";
+    line += type.link ? "link" : storage_names[static_cast<std::size_t>(type.traits.storage)];
+    line += ", version " + std::to_string(type.traits.version);
+    for (std::size_t at = 0; at < type.shape.names.size(); ++at) {
+      line.append(at == 0 ? "; " : ", ").append(name_of(type.shape.parts[at].kind)) +=
+          ' ' + type.shape.names[at];
+    }
+    print_line(line);
+  }
+  return EXIT_SUCCESS;
+}
+
+int convert_to_json(const Arguments& arguments) {
+  const std::string text = write_json(open_image(arguments.input, false, arguments));
+  if (arguments.other.empty() || arguments.other == "-") {
+    std::cout << text;
+  } else {
+    replace_file(arguments.other, std::as_bytes(std::span(text)));
+  }
+  return EXIT_SUCCESS;
+}
+
+int convert_from_json(const Arguments& arguments) {
+  replace_file(arguments.other,
+               seal(encode(open_image(arguments.input, true, arguments), true), arguments.save));
+  return EXIT_SUCCESS;
+}
+
+int print_difference(const Arguments& arguments) {
+  const std::optional<Difference> found =
+      first_difference(open_image(arguments.input, is_json(arguments.input), arguments),
+                       open_image(arguments.other, is_json(arguments.other), arguments));
+  if (found) {
+    print_line(found->message);
+  }
+  return found ? differs : EXIT_SUCCESS;
+}
+
+int run(int count, char** words) {
+  Arguments arguments;
+  int status = EXIT_SUCCESS;
+  CLI::App app(
+      "Looks into Muster saves. It ends with 0, with 1 if saves differ, or with 2 after an error.",
+      "muster");
+  app.set_version_flag("--version", MUSTER_VERSION);
+  app.add_option("--max-bytes", arguments.load.max_bytes, "Refuse a file that needs more memory")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+  app.require_subcommand(1)->fallthrough();
+  const auto command = [&](const char* name, const char* help, int (*action)(const Arguments&)) {
+    CLI::App* added =
+        app.add_subcommand(name, help)->callback([&, action] { status = action(arguments); });
+    added->add_option("file", arguments.input, "The file to read")->required();
+    return added;
+  };
+  command("info", "List what a save holds", &print_info);
+  command("to-json", "Write a save as JSON", &convert_to_json)
+      ->add_option("output,-o,--output", arguments.other,
+                   "The JSON file; by default, standard output");
+  CLI::App* from_json =
+      command("from-json", "Write JSON that describes its types as a save", &convert_from_json);
+  from_json->add_option("output,-o,--output", arguments.other, "The save")->required();
+  from_json->add_option("--compression", arguments.save.compression, "A zstd level, or 0 for none")
+      ->check(CLI::Range(0, 22));
+  command("diff", "Name the first difference between two saves, or *.json files", &print_difference)
+      ->add_option("other", arguments.other, "The file to compare it with")
+      ->required();
+  try {
+    app.parse(count, words);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : trouble;
+  }
+  if (!std::cout.flush()) {
+    reject("cannot write to standard output", Errc::io);
+  }
+  return status;
+}
+
+} // namespace
+
+int main(int count, char** words) try {
+  return run(count, words);
+} catch (const std::exception& error) {
+  const std::string_view message = error.what();
+  std::cerr << (message.starts_with("muster: ") ? "" : "muster: ") << printable(message) << '\n';
+  return trouble;
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "snapshot/image.hpp"
+
+#include <map>
+
+// The JSON format, which docs/json.md specifies.
+
+namespace muster::detail {
+
+inline constexpr std::uint32_t json_version = 1;
+inline constexpr std::array<std::string_view, 3> content_names{"world", "entities", "ids"};
+
+/// Calls `visit(name, list)` for each list of a document's "handles".
+void for_each_handle_list(auto& image, auto visit) {
+  visit("free", image.slots.free);
+  visit("unloaded", image.slots.unloaded);
+  visit("retired", image.slots.retired);
+  visit("floors", image.slots.floors);
+  visit("doomed", image.doomed);
+}
+
+std::string write_json(const Image& image);
+
+struct JsonContents {
+  Image image;
+  std::map<std::string, Entity, std::less<>> names;
+  bool is_scene = false; ///< Its handles mean nothing outside it.
+};
+
+/// With no world, only the types that the document describes are known.
+JsonContents read_json(std::string_view text, const WorldState* world, Budget& budget);
+
+} // namespace muster::detail

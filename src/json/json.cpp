@@ -1,0 +1,68 @@
+#include <muster/json.hpp>
+
+#include "schema/schema_builder.hpp"
+#include "snapshot/capture.hpp"
+#include "snapshot/format.hpp"
+#include "snapshot/merge.hpp"
+#include "json/format.hpp"
+
+namespace muster {
+
+using namespace detail;
+
+struct detail::SceneAccess {
+  static Scene load(WorldState& state, std::string_view text, LoadOptions options, Budget& budget) {
+    JsonContents contents = read_json(text, &state, budget);
+    options.as_new = options.as_new || contents.is_scene;
+    Scene scene;
+    static_cast<EntityMap&>(scene) = load_image(state, contents.image, options, budget);
+    scene.names_ = std::move(contents.names);
+    for (auto& [name, entity] : scene.names_) {
+      entity = scene[entity];
+    }
+    return scene;
+  }
+};
+
+Entity Scene::named(std::string_view name) const {
+  if (const auto found = names_.find(name); found != names_.end()) {
+    return found->second;
+  }
+  std::vector<std::string_view> known;
+  for (const auto& [other, entity] : names_) {
+    known.push_back(other);
+  }
+  fail(Errc::bad_argument, {.name = "named", .label = name},
+       "no entity of the scene has this name" + suggest(name, known));
+}
+
+std::string save_json(const World& world) {
+  return write_json(view_world(state_to_read(world, "save_json"), "save_json"));
+}
+
+std::string save_json(const World& world, std::span<const Entity> entities) {
+  return write_json(view_entities(state_to_read(world, "save_json"), entities, "save_json"));
+}
+
+Result<void> save_json_file(const World& world, const std::filesystem::path& path) {
+  const std::string text = save_json(world);
+  return try_replace_file(path, std::as_bytes(std::span(text)));
+}
+
+Result<Scene> load_json(World& world, std::string_view text, const LoadOptions& options) {
+  WorldState& state = state_to_change(world, "load_json");
+  Budget budget(options.max_bytes);
+  return guarded(state,
+                 "load_json: ", [&] { return SceneAccess::load(state, text, options, budget); });
+}
+
+Result<Scene> load_json_file(World& world, const std::filesystem::path& path,
+                             const LoadOptions& options) {
+  WorldState& state = state_to_change(world, "load_json_file");
+  Budget budget(options.max_bytes);
+  return guarded(state, path.string() + ": ", [&] {
+    return SceneAccess::load(state, as_text(read_file(path, budget)), options, budget);
+  });
+}
+
+} // namespace muster

@@ -1,0 +1,122 @@
+#include "json/types.hpp"
+
+#include "json/numbers.hpp"
+#include "json/text.hpp"
+
+namespace muster::detail {
+namespace {
+
+constexpr std::array<std::string_view, 2> on_destroy_names{"unlink", "destroy"};
+
+void append_shape(std::string& out, const Shape& shape) {
+  if (shape.back != 0) {
+    out += "{\"outer\": " + std::to_string(shape.back) + '}';
+  } else if (shape.kind == Kind::structure) {
+    out += "{\"fields\": {";
+    for (std::size_t at = 0; at < shape.names.size(); ++at) {
+      append_string(out.append(at != 0 ? ", " : ""), shape.names[at]);
+      append_shape(out += ": ", shape.parts[at]);
+    }
+    out += "}}";
+  } else if (shape.kind == Kind::bounded_string) {
+    out += "{\"bounded_string\": " + std::to_string(shape.count) + '}';
+  } else if (!shape.parts.empty()) {
+    append_shape(out += '{' + in_quotes(name_of(shape.kind)) + ": ", shape.parts[0]);
+    out += shape.kind == Kind::array ? ", \"count\": " + std::to_string(shape.count) + '}' : "}";
+  } else {
+    append_string(out, name_of(shape.kind));
+  }
+}
+
+Shape read_shape(const Document& document, const Node& node, std::size_t depth) {
+  if (depth == deepest_shape) {
+    document.refuse(node, "a type is nested more than 64 deep", Errc::limit);
+  }
+  if (node.is == Node::Is::string) {
+    std::array<std::string_view, static_cast<std::size_t>(Kind::bounded_string)> names;
+    for (std::size_t at = 0; at < names.size(); ++at) {
+      names[at] = name_of(static_cast<Kind>(at));
+    }
+    return {static_cast<Kind>(document.choice(node, names))};
+  }
+  document.expect_keys(
+      node, {"fields", "array", "count", "vector", "optional", "bounded_string", "outer"});
+  if (node.count != (node.find("array") != nullptr ? 4 : 2)) {
+    document.refuse(node, "a schema has one key, or \"array\" and \"count\"");
+  }
+  if (const Node* outer = node.find("outer")) {
+    return {.back = std::max(read_count(document, *outer), 1U)};
+  }
+  if (const Node* bound = node.find("bounded_string")) {
+    return {Kind::bounded_string, read_count(document, *bound)};
+  }
+  for (const Kind kind : {Kind::array, Kind::vector, Kind::optional}) {
+    if (const Node* element = node.find(name_of(kind))) {
+      Shape shape{kind,
+                  kind == Kind::array ? read_count(document, document.member(node, "count")) : 0};
+      shape.parts.push_back(read_shape(document, *element, depth + 1));
+      return shape;
+    }
+  }
+  Shape shape;
+  document.expect(document.member(node, "fields"), Node::Is::object)
+      .for_each_member([&](const Node& name, const Node& field) {
+        shape.names.emplace_back(name.text);
+        shape.parts.push_back(read_shape(document, field, depth + 1));
+      });
+  return shape;
+}
+
+} // namespace
+
+void append_type(std::string& out, const SavedType& type) {
+  append_string(out, type.name);
+  out += ": {";
+  if (const std::optional<LinkTraits>& link = type.link) {
+    out += "\"link\": {\"on_target_destroyed\": " +
+           in_quotes(on_destroy_names[static_cast<std::size_t>(link->on_target_destroyed)]);
+    out += link->many ? ", \"many\": true" : "";
+    out += link->acyclic ? ", \"acyclic\": true" : "";
+    out += link->symmetric ? ", \"symmetric\": true}" : "}";
+  } else {
+    out +=
+        "\"storage\": " + in_quotes(storage_names[static_cast<std::size_t>(type.traits.storage)]);
+  }
+  out += type.traits.retained ? ", \"retained\": true" : "";
+  out += type.traits.version != 0 ? ", \"version\": " + std::to_string(type.traits.version) : "";
+  append_shape(out += ", \"schema\": ", type.shape);
+  out += '}';
+}
+
+SavedType read_type(const Document& document, const Node& name, const Node& node) {
+  document.expect_keys(node, {"storage", "link", "retained", "version", "schema"});
+  SavedType type{std::string(name.text),
+                 {.storage = Storage::table, .retained = document.flag(node, "retained")},
+                 {},
+                 read_shape(document, document.member(node, "schema"), 0)};
+  if (const Node* link = node.find("link")) {
+    document.expect_keys(*link, {"many", "acyclic", "on_target_destroyed", "symmetric"});
+    const Node* on_destroy = link->find("on_target_destroyed");
+    type.link = {document.flag(*link, "many"), document.flag(*link, "acyclic"),
+                 static_cast<OnDestroy>(
+                     on_destroy != nullptr ? document.choice(*on_destroy, on_destroy_names) : 0),
+                 document.flag(*link, "symmetric")};
+    type.traits.storage = Storage::bitmap;
+  }
+  if (const Node* storage = node.find("storage")) {
+    type.traits.storage = static_cast<Storage>(document.choice(*storage, storage_names));
+  }
+  if (const Node* version = node.find("version")) {
+    type.traits.version = read_count(document, *version);
+  }
+  return type;
+}
+
+std::uint32_t read_count(const Document& document, const Node& node) {
+  std::uint32_t count = 0;
+  document.expect(node, Node::Is::number);
+  document.at(node, [&] { parse_number(node.text, Kind::uint32, &count); });
+  return count;
+}
+
+} // namespace muster::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "snapshot/image.hpp"
+
+namespace muster::detail {
+
+/// Finds or adds the sorts of a world's components in one image.
+class SortFinder {
+public:
+  /// With a `call`, a type that is not declared is an `undeclared` error of that call.
+  SortFinder(const WorldState& state, Image& image, const char* call)
+      : state_(state), image_(image), call_(call) {}
+
+  Sort* of(const Component& component);
+
+private:
+  const WorldState& state_;
+  Image& image_;
+  const char* call_;
+  std::vector<Sort*> by_id_;
+};
+
+/// Whether an image holds the component.
+inline bool is_saved(const Component& component) noexcept {
+  return !component.info.transient && component.info.marker != Marker::remnant;
+}
+
+/// One more than the last live row of an archetype.
+std::size_t rows_in(const Archetype& archetype) noexcept;
+
+/// With `chosen`, which is sorted, only the links that start or end at one of those.
+Image::Links view_links(const WorldState& state, const Component& type, Sort* sort,
+                        const std::vector<Entity>* chosen = nullptr);
+void view_resources(WorldState& state, Image& image, SortFinder& sorts);
+Image::Slots list_slots(const EntityIndex& index);
+
+// These images point into the world, and last until it changes. Their order is canonical.
+Image view_world(WorldState& state, const char* call);
+Image view_entities(WorldState& state, std::span<const Entity> entities, const char* call);
+
+} // namespace muster::detail

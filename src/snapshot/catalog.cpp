@@ -1,0 +1,171 @@
+#include "snapshot/catalog.hpp"
+
+#include "base/names.hpp"
+#include "world/definition.hpp"
+
+namespace muster::detail {
+
+namespace {
+
+auto rules_of(const std::optional<LinkTraits>& link) {
+  return link ? std::tuple(true, link->many, link->acyclic, link->on_target_destroyed,
+                           link->symmetric)
+              : std::tuple(false, false, false, OnDestroy{}, false);
+}
+
+bool describes_same(const SavedType& one, const SavedType& other) {
+  return one.name == other.name && one.shape == other.shape &&
+         rules_of(one.link) == rules_of(other.link) &&
+         option_bits(one.traits, one.traits.storage) ==
+             option_bits(other.traits, other.traits.storage);
+}
+
+Sort sort_for(const Type& type) { return {TypeAccess::info(type).component, type}; }
+
+Type define_saved(const SavedType& saved, Budget& budget) {
+  auto definition = std::make_shared<Definition>();
+  Traits traits = saved.traits;
+  traits.name = saved.name;
+  budget.spend(1, sizeof(Definition) + 4096);
+  definition->complete(build_schema(saved.shape, saved.name, definition->schemas, budget), traits,
+                       saved.link, true);
+  return TypeAccess::make(std::move(definition));
+}
+
+} // namespace
+
+SavedType describe_type(const Sort& sort) {
+  const ComponentInfo& info = *sort.key;
+  return {info.named_by_user ? std::string(info.name) : portable_name(info.name),
+          {.storage = info.storage, .retained = info.retained, .version = info.version},
+          info.link != nullptr ? std::optional(info.link->traits) : std::nullopt,
+          shape_of(sort.type.schema())};
+}
+
+std::vector<const Sort*> sorts_in_use(const Image& image, bool portable) {
+  std::vector<const Sort*> sorts;
+  for (const Sort& sort : image.sorts) {
+    if (portable && !sort.key->named_by_user &&
+        sort.name().find_first_of("<({") != std::string_view::npos) {
+      fail(Errc::undeclared, {"save", sort.name()},
+           "compilers spell this type differently; give it a Traits::name");
+    }
+    sorts.push_back(&sort);
+  }
+  std::ranges::sort(sorts, {}, &Sort::name);
+  if (const auto twice = std::ranges::adjacent_find(sorts, {}, &Sort::name); twice != sorts.end()) {
+    fail(Errc::type_conflict, {"save", (*twice)->name()},
+         "two types in use have this name; if one came unknown with a save, declare the type and "
+         "load again");
+  }
+  return sorts;
+}
+
+Catalog::Catalog(const WorldState* world, Image& image, Budget& budget)
+    : world_(world), image_(image), budget_(budget),
+      types_{Type::of<ChildOf>(), Type::of<Prefab>()} {
+  if (world != nullptr) {
+    std::ranges::copy_if(
+        world->declarations.types, std::back_inserter(types_), [&](const Type& type) {
+          return type.name() != types_[0].name() && type.name() != types_[1].name();
+        });
+  }
+}
+
+Type Catalog::program_type(std::string_view name) const {
+  auto found = std::ranges::find(types_, name, &Type::name);
+  if (found == types_.end()) {
+    found = std::ranges::find_if(types_, [&](const Type& type) {
+      return std::ranges::any_of(type.schema().renamed, [&](const Renamed& renamed) {
+        return renamed.field.empty() && renamed.former == name;
+      });
+    });
+  }
+  return found != types_.end() ? *found : Type();
+}
+
+Sort& Catalog::keep(const std::string& name, Sort sort) {
+  const Type& meant = sort.target ? sort.target : sort.type;
+  if (by_name_.contains(name) || (meant.name() != name && by_name_.contains(meant.name()))) {
+    reject("the type " + in_quotes(meant.name()) + " is there twice");
+  }
+  if (image_.sorts.size() == Limits().component_types / 2) {
+    reject("it has more than " + std::to_string(image_.sorts.size()) + " types", Errc::limit);
+  }
+  Sort& kept = image_.sorts.emplace_back(std::move(sort));
+  by_name_[std::string((kept.target ? kept.target : kept.type).name())] = &kept;
+  return *(by_name_[name] = &kept);
+}
+
+Sort& Catalog::admit(const SavedType& saved) {
+  const bool storage_fits = saved.link
+                                ? saved.traits.storage == Storage::bitmap && !saved.traits.retained
+                                : saved.traits.storage != Storage::automatic;
+  if (saved.name.empty() || !storage_fits ||
+      (saved.link && saved.link->symmetric && saved.link->acyclic)) {
+    reject("the type " + in_quotes(saved.name) + " has impossible traits");
+  }
+  if (const Type type = program_type(saved.name)) {
+    const ComponentInfo& info = *TypeAccess::info(type).component;
+    if (saved.traits.version > info.version) {
+      reject(saved.name + " was saved at version " + std::to_string(saved.traits.version) +
+             ", which is newer than this program's " + std::to_string(info.version));
+    }
+    if (saved.link.has_value() != (info.link != nullptr)) {
+      reject(saved.name + " is a link type on one side and a component on the other",
+             Errc::type_conflict);
+    }
+    if (!info.transient && saved.traits.version == info.version &&
+        saved.shape == shape_of(type.schema())) {
+      return keep(saved.name, sort_for(type));
+    }
+    Sort old = sort_for(define_saved(saved, budget_));
+    old.target = type;
+    return keep(saved.name, std::move(old));
+  }
+  Type kept;
+  for (const Box<Component>& component :
+       world_ != nullptr ? world_->store.components() : std::span<const Box<Component>>()) {
+    if (component->info.name == saved.name && !component->unknown) {
+      reject("this world uses " + saved.name +
+                 " without having declared it; call declare before load",
+             Errc::undeclared);
+    }
+    if (component->info.name == saved.name &&
+        describes_same(saved, describe_type(sort_for(world_->declarations.type_of(*component))))) {
+      kept = world_->declarations.type_of(*component);
+    }
+  }
+  Sort sort = sort_for(kept ? kept : define_saved(saved, budget_));
+  sort.unknown = true;
+  return keep(saved.name, std::move(sort));
+}
+
+Sort* Catalog::find(std::string_view name) {
+  if (const auto known = by_name_.find(name); known != by_name_.end()) {
+    return known->second;
+  }
+  if (const Type type = program_type(name)) {
+    return by_name_.contains(type.name()) ? find(type.name())
+                                          : &keep(std::string(name), sort_for(type));
+  }
+  std::string_view whole;
+  for (const std::string_view other : names()) {
+    if (other.ends_with("::" + std::string(name)) && other != whole) {
+      if (!whole.empty()) {
+        reject(in_quotes(name) + " may be " + std::string(whole) + " or " + std::string(other));
+      }
+      whole = other;
+    }
+  }
+  return whole.empty() ? nullptr : by_name_[std::string(name)] = find(whole);
+}
+
+std::vector<std::string_view> Catalog::names() const {
+  std::vector<std::string_view> all;
+  std::ranges::transform(types_, std::back_inserter(all), &Type::name);
+  std::ranges::transform(image_.sorts, std::back_inserter(all), &Sort::name);
+  return all;
+}
+
+} // namespace muster::detail

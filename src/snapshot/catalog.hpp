@@ -1,0 +1,47 @@
+#pragma once
+
+#include "snapshot/shape.hpp"
+
+#include <map>
+
+namespace muster::detail {
+
+/// A type as a save describes it.
+struct SavedType {
+  std::string name;
+  Traits traits; ///< Without the name.
+  std::optional<LinkTraits> link;
+  Shape shape;
+};
+
+SavedType describe_type(const Sort& sort);
+/// By name. Errors: type_conflict, if two share one; with `portable`, undeclared, for a name that
+/// depends on the compiler.
+std::vector<const Sort*> sorts_in_use(const Image& image, bool portable);
+
+/// Matches the types of outside data with those of a program.
+class Catalog {
+public:
+  /// With no world, only the built-in types are known.
+  Catalog(const WorldState* world, Image& image, Budget& budget);
+
+  /// The sort whose values have that shape. It may have a target to be migrated to.
+  /// Errors: bad_data, type_conflict, undeclared.
+  Sort& admit(const SavedType& saved);
+  /// For data that does not describe the type. The name may leave out its namespaces. Null if there
+  /// is no such type.
+  Sort* find(std::string_view name);
+  [[nodiscard]] std::vector<std::string_view> names() const;
+
+private:
+  [[nodiscard]] Type program_type(std::string_view name) const;
+  Sort& keep(const std::string& name, Sort sort);
+
+  const WorldState* world_;
+  Image& image_;
+  Budget& budget_;
+  std::vector<Type> types_;
+  std::map<std::string, Sort*, std::less<>> by_name_;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,225 @@
+#include "snapshot/compare.hpp"
+
+#include "schema/schema_builder.hpp"
+#include "snapshot/numbers.hpp"
+#include "snapshot/shape.hpp"
+
+#include <map>
+
+namespace muster::detail {
+
+namespace {
+
+struct Mismatch {
+  std::string path;
+  std::string what;
+};
+
+std::string show(const Schema& schema, const void* value) {
+  if (is_number(schema.kind)) {
+    return number_text(schema.kind, value);
+  }
+  if (schema.kind == Kind::entity || schema.kind == Kind::ref) {
+    return describe(schema.kind == Kind::ref ? Entity(*static_cast<const Ref*>(value))
+                                             : *static_cast<const Entity*>(value));
+  }
+  if (schema.kind == Kind::string || schema.kind == Kind::bounded_string) {
+    return in_quotes(schema.kind == Kind::string ? *static_cast<const std::string*>(value)
+                                                 : bounded_text(value));
+  }
+  return schema.kind == Kind::interned ? "one text" : "one value";
+}
+
+/// The two schemas have one shape, and may differ in layout.
+std::optional<Mismatch> compare_values(const Schema& left, const void* a, const Schema& right,
+                                       const void* b) {
+  if (left.codec != nullptr) {
+    return compare_values(*left.codec->saved, saved_form(left, a).get(), right, b);
+  }
+  if (right.codec != nullptr) {
+    return compare_values(left, a, *right.codec->saved, saved_form(right, b).get());
+  }
+  for (std::size_t at = 0; at < left.fields.size(); ++at) {
+    const Field& one = left.fields[at];
+    const Field& other = right.fields[at];
+    if (auto found =
+            compare_values(*one.schema, static_cast<const std::byte*>(a) + one.offset,
+                           *other.schema, static_cast<const std::byte*>(b) + other.offset)) {
+      found->path = std::string(one.name) +
+                    (found->path.empty() || found->path[0] == '[' ? "" : ".") + found->path;
+      return found;
+    }
+  }
+  if (left.element != nullptr) {
+    const Elements one = elements_of(left, a);
+    const Elements other = elements_of(right, b);
+    for (std::size_t at = 0; at < std::min(one.count, other.count); ++at) {
+      if (auto found = compare_values(*left.element, one[at], *right.element, other[at])) {
+        found->path = '[' + std::to_string(at) + ']' +
+                      (found->path.empty() || found->path[0] == '[' ? "" : ".") + found->path;
+        return found;
+      }
+    }
+    return one.count == other.count
+               ? std::nullopt
+               : std::optional(Mismatch{"", std::to_string(one.count) + " elements against " +
+                                                std::to_string(other.count)});
+  }
+  const bool same =
+      left.kind == Kind::structure ||
+      (left.kind == Kind::string
+           ? *static_cast<const std::string*>(a) == *static_cast<const std::string*>(b)
+       : left.kind == Kind::bounded_string ? bounded_text(a) == bounded_text(b)
+                                           : left.plain && std::memcmp(a, b, left.size) == 0);
+  return same ? std::nullopt
+              : std::optional(
+                    Mismatch{"", show(left, a) + " against " +
+                                     (left.kind == Kind::interned ? "another" : show(right, b))});
+}
+
+/// One side of a comparison, as facts that are keyed by entity, type and detail.
+struct Fact {
+  const Sort* sort = nullptr;
+  const void* value = nullptr;
+  std::string text{};
+};
+using Facts = std::map<std::pair<std::string, std::string>, Fact>;
+
+class Side {
+public:
+  explicit Side(const Image& image) : image_(image) {
+    image.for_each_row([&](const Image::Table& table, std::size_t row) {
+      rows_.emplace(table.entities[row], std::pair(&table, row));
+    });
+    for (const Image::Links& group : image.links) {
+      for (std::size_t at = 0; at < group.ends.size(); ++at) {
+        edges_.emplace(group.ends[at][0], std::tuple(&group, at, 1));
+        edges_.emplace(group.ends[at][1], std::tuple(&group, at, 0));
+      }
+    }
+  }
+
+  void list_entities(std::vector<Entity>& entities) const {
+    std::ranges::transform(rows_, std::back_inserter(entities),
+                           [](const auto& entry) { return entry.first; });
+  }
+
+  [[nodiscard]] Facts facts_of(Entity entity) const {
+    const auto found = rows_.find(entity);
+    if (found == rows_.end()) {
+      return {};
+    }
+    const auto [table, row] = found->second;
+    Facts facts{{{},
+                 {.text = table->remnants ? "destroyed"
+                                          : (table->disabled.test(row) ? "disabled" : "alive")}}};
+    for (const Image::Column& column : table->columns) {
+      if (column.held.test(row)) {
+        const bool has_value = column.sort->key->link == nullptr;
+        facts[{std::string(column.sort->name()), ""}] = {
+            column.sort, has_value ? column.at(row) : nullptr,
+            column.disabled.test(row) ? "disabled" : "enabled"};
+      }
+    }
+    std::map<std::pair<const Sort*, int>, std::size_t> counts;
+    for (auto [edge, end] = edges_.equal_range(entity); edge != end; ++edge) {
+      const auto [group, at, far] = edge->second;
+      const int outward = group->sort->key->link->traits.symmetric ? 1 : far;
+      facts[{std::string(group->sort->name()),
+             (outward != 0 ? "target " : "source ") +
+                 std::to_string(counts[{group->sort, outward}]++)}] = {
+          group->sort, group->values.at(at, *group->sort),
+          describe(group->ends[at][static_cast<std::size_t>(far)])};
+    }
+    return facts;
+  }
+
+  [[nodiscard]] Facts facts_of_resources() const {
+    Facts facts;
+    for (const Image::Resource& resource : image_.resources) {
+      facts[{std::string(resource.sort->name()), "resource " + in_quotes(resource.name)}] = {
+          resource.sort, resource.value.at(0, *resource.sort), "present"};
+    }
+    return facts;
+  }
+
+  [[nodiscard]] std::size_t row_of(Entity entity) const { return rows_.at(entity).second; }
+
+private:
+  const Image& image_;
+  std::map<Entity, std::pair<const Image::Table*, std::size_t>> rows_;
+  std::multimap<Entity, std::tuple<const Image::Links*, std::size_t, int>> edges_;
+};
+
+std::optional<Mismatch> compare_facts(const Fact& one, const Fact& other) {
+  if (one.text != other.text) {
+    return Mismatch{"", one.text + " against " + other.text};
+  }
+  if (one.value == nullptr || other.value == nullptr) {
+    return std::nullopt;
+  }
+  const Schema& left = one.sort->type.schema();
+  const Schema& right = other.sort->type.schema();
+  return &left == &right || shape_of(left) == shape_of(right)
+             ? compare_values(left, one.value, right, other.value)
+             : Mismatch{"", "the types have different fields"};
+}
+
+std::optional<Difference> compare_all(Entity entity, Facts a, Facts b) {
+  for (const auto& [key, fact] : a) {
+    b.try_emplace(key, Fact{.text = "absent"});
+  }
+  for (const auto& [key, fact] : b) {
+    if (const auto found =
+            compare_facts(a.try_emplace(key, Fact{.text = "absent"}).first->second, fact)) {
+      std::string place = entity ? describe(entity) : "";
+      for (const std::string& part : {key.first, key.second, found->path}) {
+        place += (place.empty() || part.empty() ? "" : ", ") + part;
+      }
+      return Difference{entity, key.first, found->path, place + ": " + found->what};
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+bool equal_values(const Schema& schema, const void* one, const void* other) {
+  return !compare_values(schema, one, schema, other);
+}
+
+std::optional<Difference> first_difference(const Image& a, const Image& b) {
+  const Side left(a);
+  const Side right(b);
+  std::vector<Entity> entities;
+  left.list_entities(entities);
+  right.list_entities(entities);
+  std::ranges::sort(entities, {}, [](Entity entity) { return std::pair(entity.index(), entity); });
+  entities.erase(std::unique(entities.begin(), entities.end()), entities.end());
+  for (const Entity entity : entities) {
+    if (auto found = compare_all(entity, left.facts_of(entity), right.facts_of(entity))) {
+      return found;
+    }
+  }
+  if (auto found = compare_all({}, left.facts_of_resources(), right.facts_of_resources())) {
+    return found;
+  }
+  for (const Entity entity : entities) {
+    if (left.row_of(entity) != right.row_of(entity)) {
+      return Difference{entity, "", "",
+                        describe(entity) + ": row " + std::to_string(left.row_of(entity)) +
+                            " against " + std::to_string(right.row_of(entity))};
+    }
+  }
+  if (a.doomed != b.doomed) {
+    return Difference{{}, "", "", "the entities that wait for destroy_later differ"};
+  }
+  const auto lists = [](const Image& image) {
+    return std::tie(image.content, image.slots.free, image.slots.unloaded, image.slots.retired,
+                    image.slots.floors);
+  };
+  return lists(a) == lists(b) ? std::nullopt
+                              : std::optional(Difference{{}, "", "", "the handles to come differ"});
+}
+
+} // namespace muster::detail

@@ -1,0 +1,293 @@
+#include "snapshot/catalog.hpp"
+#include "snapshot/format.hpp"
+
+#include <set>
+
+namespace muster::detail {
+
+namespace {
+
+class Decoder {
+public:
+  Decoder(std::span<const std::byte> body, const WorldState* world, Image& image, Budget& budget,
+          bool may_point)
+      : left_(body), image_(image), budget_(budget), catalog_(world, image, budget),
+        may_point_(may_point) {}
+
+  void run() {
+    image_.content = static_cast<Image::Content>(take_below(3, "kind of save"));
+    may_point_ = may_point_ && image_.content == Image::Content::world;
+    for (std::size_t count = take_count(1); count > 0; --count) {
+      sorts_.push_back(&catalog_.admit(take_type()));
+    }
+    for (auto* list : {&image_.slots.free, &image_.slots.unloaded, &image_.slots.retired,
+                       &image_.slots.floors, &image_.doomed}) {
+      take_list(*list);
+    }
+    for (std::size_t count = take_count(1); count > 0; --count) {
+      budget_.spend(1, 8192);
+      take_table(image_.tables.emplace_back());
+    }
+    for (std::size_t count = take_count(1); count > 0; --count) {
+      Image::Links& links = image_.links.emplace_back(Image::Links{take_sort()});
+      take_list(links.ends);
+      budget_.spend(links.ends.size(), 256);
+      take_values(*links.sort, links.values, links.ends.size());
+    }
+    for (std::size_t count = take_count(1); count > 0; --count) {
+      budget_.spend(1, 512);
+      Image::Resource& resource =
+          image_.resources.emplace_back(Image::Resource{take_sort(), std::string(take_text())});
+      take_values(*resource.sort, resource.value, 1);
+    }
+    if (!left_.empty()) {
+      reject("the save goes on after its end");
+    }
+  }
+
+private:
+  const std::byte* take_bytes(std::size_t count, std::size_t size = 1) {
+    if (count > left_.size() / size) {
+      reject("the save ends too early");
+    }
+    return std::exchange(left_, left_.subspan(count * size)).data();
+  }
+  template <class T> T take() {
+    T number{};
+    std::memcpy(&number, take_bytes(sizeof(T)), sizeof(T));
+    return number;
+  }
+  std::uint8_t take_below(unsigned bound, const char* what) {
+    const auto number = take<std::uint8_t>();
+    if (number >= bound) {
+      reject(std::string("the save has an impossible ") + what);
+    }
+    return number;
+  }
+  /// Of things that take at least `size` bytes each.
+  std::size_t take_count(std::size_t size) {
+    const std::size_t count = take<std::uint32_t>();
+    if (count > left_.size() / size) {
+      reject("the save ends too early");
+    }
+    return count;
+  }
+  std::string_view take_text() {
+    const std::size_t length = take_count(1);
+    budget_.spend(length, 1);
+    return {reinterpret_cast<const char*>(take_bytes(length)), length};
+  }
+  template <class T> void take_list(std::vector<T>& list) {
+    const std::size_t count = take_count(sizeof(T));
+    budget_.spend(count, 2 * sizeof(T));
+    list.resize(count);
+    std::copy_n(take_bytes(count, sizeof(T)), count * sizeof(T),
+                reinterpret_cast<std::byte*>(list.data()));
+  }
+  Sort* take_sort() {
+    const auto number = take<std::uint32_t>();
+    if (number >= sorts_.size()) {
+      reject("the save uses a type that it does not describe");
+    }
+    return sorts_[number];
+  }
+
+  Shape take_shape(std::size_t depth) {
+    if (depth == deepest_shape) {
+      reject("a type is nested more than 64 deep", Errc::limit);
+    }
+    budget_.spend(1, sizeof(Shape) + sizeof(std::string));
+    const auto code = take<std::uint8_t>();
+    if (code == back_reference) {
+      return {.back = std::max(take<std::uint32_t>(), 1U)};
+    }
+    Shape shape{static_cast<Kind>(code)};
+    if (shape.kind == Kind::array || shape.kind == Kind::bounded_string) {
+      shape.count = take<std::uint32_t>();
+    }
+    for (std::size_t count = shape.kind == Kind::structure ? take_count(5) : 0; count > 0;
+         --count) {
+      shape.names.emplace_back(take_text());
+    }
+    const bool has_element =
+        shape.kind == Kind::array || shape.kind == Kind::vector || shape.kind == Kind::optional;
+    while (shape.parts.size() < (has_element ? 1 : shape.names.size())) {
+      shape.parts.push_back(take_shape(depth + 1));
+    }
+    return shape;
+  }
+
+  SavedType take_type() {
+    SavedType saved;
+    saved.name = take_text();
+    saved.traits.version = take<std::uint32_t>();
+    saved.traits.storage = static_cast<Storage>(take_below(4, "storage"));
+    const std::uint8_t flags = take_below(2 * symmetric_flag, "set of traits");
+    saved.traits.retained = (flags & retained_flag) != 0;
+    if ((flags & link_flag) != 0) {
+      saved.link = {(flags & many_flag) != 0, (flags & acyclic_flag) != 0,
+                    (flags & cascades_flag) != 0 ? OnDestroy::destroy : OnDestroy::unlink,
+                    (flags & symmetric_flag) != 0};
+    }
+    saved.shape = take_shape(0);
+    return saved;
+  }
+
+  /// Some of the rows in `all`.
+  Bits take_bits(const Bits& all, std::size_t rows) {
+    const std::uint8_t form = take_below(3, "mask");
+    Bits bits = form == all_bits ? all : Bits();
+    if (form == listed_bits) {
+      const std::byte* bytes = take_bytes((rows + 7) / 8);
+      bits.resize(rows);
+      std::copy_n(bytes, (rows + 7) / 8, reinterpret_cast<std::byte*>(bits.words.data()));
+      for (std::size_t word = 0; word < bits.words.size(); ++word) {
+        if ((bits.words[word] & ~(word < all.words.size() ? all.words[word] : 0)) != 0) {
+          reject("a mask names a row that is not there");
+        }
+      }
+    }
+    return bits;
+  }
+
+  void take_table(Image::Table& table) {
+    table.remnants = take_below(2, "table") != 0;
+    const std::size_t rows = take<std::uint32_t>();
+    if (rows == 0 || rows / 8 > left_.size()) {
+      reject("a table has no rows, or more than the save holds");
+    }
+    budget_.spend(rows, 4 * sizeof(Entity));
+    Bits every;
+    every.words.assign((rows + word_bits - 1) / word_bits, full_word);
+    every.resize(rows);
+    table.live = take_bits(every, rows);
+    if (!table.live.test(rows - 1)) {
+      reject("a table ends with a hole");
+    }
+    table.disabled = take_bits(table.live, rows);
+    const std::byte* handles = take_bytes(table.live.count(), sizeof(Entity));
+    table.entities.resize(rows);
+    table.live.for_each([&](std::size_t row) {
+      std::memcpy(&table.entities[row], std::exchange(handles, handles + sizeof(Entity)),
+                  sizeof(Entity));
+    });
+    std::set<const Sort*> seen;
+    for (std::size_t count = take_count(6); count > 0; --count) {
+      Image::Column& column = table.columns.emplace_back(Image::Column{take_sort()});
+      // A world gives a column at least 64 rows, and a mask or two.
+      budget_.spend(std::max<std::size_t>(rows, 64), (2 * column.sort->key->size) + sizeof(void*));
+      column.held = take_bits(table.live, rows);
+      column.disabled = take_bits(column.held, rows);
+      if (!seen.insert(column.sort).second || !column.held.any()) {
+        reject("a table has a column twice, or one without values");
+      }
+      take_column(column, rows);
+    }
+  }
+
+  void take_column(Image::Column& column, std::size_t rows) {
+    const Sort& sort = *column.sort;
+    const Schema& schema = sort.type.schema();
+    const bool verbatim = sort.key->link == nullptr && is_verbatim(schema);
+    const std::byte* bytes = verbatim ? take_bytes(column.held.count(), schema.size) : nullptr;
+    if (verbatim && may_point_ && !sort.target && column.held.count() == rows) {
+      column.values.runs.push_back({0, rows, bytes});
+      return;
+    }
+    ValueArray& values = column.values.owned = ValueArray(*sort.key, rows);
+    column.held.for_each([&](std::size_t row) {
+      if (verbatim) {
+        std::memcpy(values.at(row), std::exchange(bytes, bytes + schema.size), schema.size);
+      } else if (sort.key->link == nullptr) {
+        take_value(schema, values.make_default(row), 0);
+      }
+    });
+  }
+
+  void take_values(const Sort& sort, Values& values, std::size_t count) {
+    budget_.spend(count, 2 * sort.value_info().size);
+    values.owned = ValueArray(sort.value_info(), count);
+    for (std::size_t at = 0; at < count; ++at) {
+      take_value(sort.type.schema(), values.owned.make_default(at), 0);
+    }
+  }
+
+  void take_elements(const Schema& schema, void* value, std::size_t depth) {
+    const bool verbatim = is_verbatim(*schema.element);
+    if (schema.sequence != nullptr) {
+      const std::size_t count =
+          takes_bytes(*schema.element) ? take_count(1) : take<std::uint32_t>();
+      if (schema.kind == Kind::optional && count > 1) {
+        reject("an optional has several values");
+      }
+      budget_.spend(count, std::max<std::size_t>(schema.element->size,
+                                                 takes_bytes(*schema.element) ? 1 : 64));
+      schema.sequence->resize(value, count);
+    }
+    const Elements elements = elements_of(schema, value);
+    if (verbatim) {
+      std::copy_n(take_bytes(elements.count, elements.stride), elements.count * elements.stride,
+                  elements.first);
+    }
+    for (std::size_t at = 0; at < elements.count && !verbatim; ++at) {
+      take_value(*schema.element, elements[at], depth + 1);
+    }
+  }
+
+  static bool takes_bytes(const Schema& schema) noexcept {
+    if (schema.codec != nullptr) {
+      return takes_bytes(*schema.codec->saved);
+    }
+    if (schema.kind == Kind::array) {
+      return schema.count != 0 && takes_bytes(*schema.element);
+    }
+    return schema.kind != Kind::structure ||
+           std::ranges::any_of(schema.fields,
+                               [](const Field& field) { return takes_bytes(*field.schema); });
+  }
+
+  void take_value(const Schema& schema, void* value, std::size_t depth) {
+    if (depth > deepest_value) {
+      reject("a value is nested more than 256 deep", Errc::limit);
+    }
+    if (schema.codec != nullptr) {
+      const HeldValue saved(*schema.codec->saved, nullptr);
+      take_value(*schema.codec->saved, saved.get(), depth);
+      schema.codec->read(saved.get(), value);
+    } else if (schema.kind == Kind::boolean) {
+      const std::uint8_t truth = take_below(2, "bool");
+      std::memcpy(value, &truth, 1);
+    } else if (schema.kind <= Kind::ref) {
+      std::memcpy(value, take_bytes(schema.size), schema.size);
+    } else if (schema.kind < Kind::structure) {
+      if (!set_text(schema, value, take_text(), image_)) {
+        reject("a bounded string is longer than its bound");
+      }
+    } else if (schema.element != nullptr) {
+      take_elements(schema, value, depth);
+    } else {
+      budget_.spend(1, schema.fields.empty() ? 64 : 0); // It takes time, though no bytes.
+      for (const Field& field : schema.fields) {
+        take_value(*field.schema, static_cast<std::byte*>(value) + field.offset, depth + 1);
+      }
+    }
+  }
+
+  std::span<const std::byte> left_;
+  Image& image_;
+  Budget& budget_;
+  Catalog catalog_;
+  std::vector<Sort*> sorts_;
+  bool may_point_;
+};
+
+} // namespace
+
+Image decode(std::span<const std::byte> body, const WorldState* world, Budget& budget,
+             bool may_point) {
+  Image image;
+  Decoder(body, world, image, budget, may_point).run();
+  return image;
+}
+
+} // namespace muster::detail

@@ -1,0 +1,229 @@
+#include "snapshot/image.hpp"
+
+#include "world/upkeep.hpp"
+
+#include <numeric>
+
+namespace muster::detail {
+
+void Bits::resize(std::size_t count) {
+  words.resize((count + word_bits - 1) / word_bits);
+  if (count % word_bits != 0) {
+    words.back() &= low_bits(static_cast<std::uint32_t>(count % word_bits));
+  }
+}
+
+void Bits::set(std::size_t row) {
+  words.resize(std::max(words.size(), (row / word_bits) + 1));
+  words[row / word_bits] |= bit_of(row);
+}
+
+std::size_t Bits::count() const noexcept {
+  return std::accumulate(words.begin(), words.end(), std::size_t{0},
+                         [](std::size_t sum, Word word) { return sum + count_bits(word); });
+}
+
+bool Bits::any() const noexcept {
+  return std::ranges::any_of(words, [](Word word) { return word != 0; });
+}
+
+void Bits::read(std::size_t first, std::uint32_t count, Word* out) const noexcept {
+  const auto word_at = [&](std::size_t at) { return at < words.size() ? words[at] : 0; };
+  const std::size_t shift = first % word_bits;
+  for (std::size_t at = 0, word = first / word_bits; at < words_for(count); ++at, ++word) {
+    out[at] =
+        (word_at(word) >> shift) | (shift != 0 ? word_at(word + 1) << (word_bits - shift) : 0);
+  }
+  out[0] &= low_bits(count);
+}
+
+void Bits::write(std::size_t first, std::uint32_t count, const Word* in) noexcept {
+  const std::size_t shift = first % word_bits;
+  const Word range = low_bits(count);
+  const auto store = [&](std::size_t word, Word mask, Word bits) {
+    if (word < words.size()) {
+      words[word] = (words[word] & ~mask) | bits;
+    }
+  };
+  for (std::size_t at = 0, word = first / word_bits; at < words_for(count); ++at, ++word) {
+    const Word bits = in != nullptr ? in[at] : 0;
+    store(word, range << shift, bits << shift);
+    if (shift != 0) {
+      store(word + 1, range >> (word_bits - shift), bits >> (word_bits - shift));
+    }
+  }
+}
+
+std::size_t Bits::find(bool value, std::size_t row, std::size_t end) const noexcept {
+  for (; row < end; row += word_bits - (row % word_bits)) {
+    const Word word = row / word_bits < words.size() ? words[row / word_bits] : 0;
+    if (const Word ahead = (value ? word : ~word) >> (row % word_bits); ahead != 0) {
+      return std::min(end, row + lowest_bit(ahead));
+    }
+  }
+  return end;
+}
+
+ValueArray::ValueArray(const ComponentInfo& info, std::size_t count)
+    : info_(&info), stride_(info.tag ? 0 : info.size), count_(count) {
+  made_.resize(info.plain ? 0 : count);
+  bytes_ = static_cast<std::byte*>(
+      ::operator new((stride_ * count) + 1, std::align_val_t{info.alignment}));
+}
+
+ValueArray& ValueArray::operator=(ValueArray&& other) noexcept {
+  std::swap(info_, other.info_);
+  std::swap(bytes_, other.bytes_);
+  std::swap(stride_, other.stride_);
+  std::swap(count_, other.count_);
+  std::swap(made_, other.made_);
+  return *this;
+}
+
+ValueArray::~ValueArray() {
+  if (bytes_ != nullptr) {
+    made_.for_each([&](std::size_t row) { info_->destroy(at(row)); });
+    ::operator delete(bytes_, std::align_val_t{info_->alignment});
+  }
+}
+
+void ValueArray::end(std::size_t row) noexcept {
+  if (made_.test(row)) {
+    made_.words[row / word_bits] &= ~bit_of(row);
+    info_->destroy(at(row));
+  }
+}
+
+void* ValueArray::make(std::size_t row, const Value& value) {
+  end(row);
+  value.construct_at(at(row));
+  if (!info_->plain) {
+    made_.set(row);
+  }
+  return at(row);
+}
+
+void ValueArray::take(std::size_t row, void* value) {
+  info_->plain ? std::memcpy(at(row), value, stride_) : make(row, {info_->move, value});
+}
+
+void* ValueArray::make_default(std::size_t row) {
+  if (info_->make == nullptr) {
+    reject(std::string(info_->name) + " cannot be loaded, as it has no default constructor",
+           Errc::undeclared);
+  }
+  return make(row, *info_->make);
+}
+
+const std::byte* Values::at(std::size_t row, const Sort& sort) const noexcept {
+  if (runs.empty()) {
+    return owned.at(row);
+  }
+  const Run& run = *(std::ranges::upper_bound(runs, row, {}, &Run::first) - 1);
+  return run.bytes + (sort.value_info().tag ? 0 : (row - run.first) * sort.value_info().size);
+}
+
+const Image::Column* Image::Table::find(const Sort* sort) const noexcept {
+  const auto found = std::ranges::find(columns, sort, &Column::sort);
+  return found != columns.end() ? &*found : nullptr;
+}
+
+Image::Column& Image::Table::column(Sort* sort) {
+  const Column* known = find(sort);
+  return known != nullptr ? *const_cast<Column*>(known) : columns.emplace_back(Column{sort});
+}
+
+std::size_t Image::count_rows() const noexcept {
+  return std::accumulate(
+      tables.begin(), tables.end(), std::size_t{0},
+      [](std::size_t sum, const Table& table) { return sum + table.live.count(); });
+}
+
+std::string_view Image::text_of(Interned interned) const {
+  if (const auto found = strings.find(InternedBits::of(interned)); found != strings.end()) {
+    return found->second;
+  }
+  const std::optional<std::string_view> text =
+      world_strings != nullptr ? world_strings->find(interned) : std::nullopt;
+  if (!text && interned != Interned{}) {
+    reject("muster: a value holds an Interned that is not in the world's string table");
+  }
+  return text.value_or("");
+}
+
+Interned Image::intern(std::string_view text) {
+  const Interned key = StringTable::key_of(text);
+  if (!text.empty() && strings.try_emplace(InternedBits::of(key), text).first->second != text) {
+    reject("two interned strings have one hash");
+  }
+  return key;
+}
+
+std::string_view text_in(const Schema& schema, const void* value, const Image& image) {
+  if (schema.kind == Kind::interned) {
+    return image.text_of(*static_cast<const Interned*>(value));
+  }
+  return schema.kind == Kind::string ? *static_cast<const std::string*>(value)
+                                     : bounded_text(value);
+}
+
+bool set_text(const Schema& schema, void* value, std::string_view text, Image& image) {
+  if (schema.kind == Kind::interned) {
+    *static_cast<Interned*>(value) = image.intern(text);
+  } else if (schema.kind == Kind::string) {
+    *static_cast<std::string*>(value) = text;
+  } else if (text.size() <= schema.count) {
+    set_bounded_text(schema, value, text);
+  }
+  return schema.kind != Kind::bounded_string || text.size() <= schema.count;
+}
+
+void Budget::spend(std::uint64_t count, std::uint64_t size) {
+  if (size != 0 && count > left_ / size) {
+    reject("it would take more than " + std::to_string(limit_) +
+               " bytes; raise max_bytes if you trust it",
+           Errc::limit);
+  }
+  left_ -= count * size;
+}
+
+EntityMap SnapshotAccess::make_map(const Image& image,
+                                   std::vector<std::pair<Entity, Entity>>* pairs) {
+  EntityMap map;
+  map.whole_ = pairs == nullptr;
+  if (pairs != nullptr) {
+    map.pairs_ = *pairs;
+  }
+  for (const Image::Table& table : image.tables) {
+    map.size_ += table.remnants ? 0 : table.live.count();
+  }
+  for (const Sort& sort : image.sorts) {
+    if (sort.unknown) {
+      map.unknown_types_.emplace_back(sort.name());
+    }
+  }
+  return map;
+}
+
+WorldState& state_to_read(const World& world, const char* call) {
+  WorldState& state = state_of(Handles::core(world), call);
+  // A world that is ending has its depth raised for good, and its hooks may still save it.
+  if ((state.depth != 0 && !state.ending) || state.shared) {
+    require_idle(state, call);
+  }
+  if (state.running_pipelines != 0) {
+    require_whole_world(state, nullptr, call);
+  }
+  if (state.store.count_rows() != state.directory.entities.size()) {
+    fail(Errc::during_iteration, {call}, "a spawn is still queued in the system's Commands");
+  }
+  return state;
+}
+
+WorldState& state_to_change(World& world, const char* call) {
+  WorldState& state = state_of(Handles::core(world), call);
+  require_idle(state, call);
+  return state_to_read(world, call);
+}
+
+} // namespace muster::detail

@@ -1,0 +1,226 @@
+#pragma once
+
+#include "schema/values.hpp"
+#include "world/state.hpp"
+
+#include <muster/snapshot.hpp>
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+// The state of a world, apart from any world. Saves, JSON and checkpoints all go through one.
+
+namespace muster::detail {
+
+/// For outside data, which is never misuse and so never goes to the error handler.
+[[noreturn]] inline void reject(const std::string& reason, Errc code = Errc::bad_data) {
+  throw Error(code, reason);
+}
+
+inline std::string in_quotes(std::string_view text) { return '"' + std::string(text) + '"'; }
+
+/// A bit for each row of a table.
+class Bits {
+public:
+  /// Keeps the bits that stay.
+  void resize(std::size_t count);
+  [[nodiscard]] bool test(std::size_t row) const noexcept {
+    return row / word_bits < words.size() && test_bit(words.data(), row);
+  }
+  void set(std::size_t row);
+  [[nodiscard]] std::size_t count() const noexcept;
+  [[nodiscard]] bool any() const noexcept;
+
+  /// The bits from `first` on, for a chunk of `count` rows.
+  void read(std::size_t first, std::uint32_t count, Word* out) const noexcept;
+  /// Null stands for zeros. Bits past the end must be zero, and are dropped.
+  void write(std::size_t first, std::uint32_t count, const Word* in) noexcept;
+
+  /// The first row from `row` on whose bit is `value`, or `end`.
+  [[nodiscard]] std::size_t find(bool value, std::size_t row, std::size_t end) const noexcept;
+  template <class Visit> void for_each(Visit visit) const {
+    for (std::size_t word = 0; word < words.size(); ++word) {
+      for (Word bits = words[word]; bits != 0; bits &= bits - 1) {
+        visit((word * word_bits) + lowest_bit(bits));
+      }
+    }
+  }
+
+  std::vector<Word> words;
+};
+
+/// Room for values of one type. It ends those that were made in it.
+class ValueArray {
+public:
+  ValueArray() = default;
+  ValueArray(const ComponentInfo& info, std::size_t count);
+  ValueArray(ValueArray&& other) noexcept { *this = std::move(other); }
+  ValueArray& operator=(ValueArray&& other) noexcept;
+  ~ValueArray();
+
+  [[nodiscard]] std::size_t size() const noexcept { return count_; }
+  [[nodiscard]] std::byte* at(std::size_t row) const noexcept { return bytes_ + (row * stride_); }
+  /// Ends the value that was there.
+  void* make(std::size_t row, const Value& value);
+  void* make_default(std::size_t row);
+  /// Moves a value in. A plain one need not be aligned.
+  void take(std::size_t row, void* value);
+  void end(std::size_t row) noexcept;
+
+private:
+  const ComponentInfo* info_ = nullptr;
+  std::byte* bytes_ = nullptr;
+  std::size_t stride_ = 0;
+  std::size_t count_ = 0;
+  Bits made_;
+};
+
+/// One type in an image.
+struct Sort {
+  const ComponentInfo* key; ///< For a link type, its tag.
+  Type type;                ///< Null in a checkpoint, for a type that is not declared.
+  Type target{};            ///< The program's type, if the values have yet to be migrated to it.
+  bool unknown = false;
+  Component* component = nullptr; ///< In the world that is being restored.
+
+  [[nodiscard]] std::string_view name() const noexcept { return key->name; }
+  [[nodiscard]] const ComponentInfo& value_info() const noexcept { return key->value_type(); }
+  [[nodiscard]] bool in_table() const noexcept { return key->storage == Storage::table; }
+};
+
+/// Values by row: in `owned`, or in runs that lie elsewhere.
+struct Values {
+  struct Run {
+    std::size_t first;
+    std::size_t count;
+    const std::byte* bytes;
+  };
+
+  [[nodiscard]] const std::byte* at(std::size_t row, const Sort& sort) const noexcept;
+
+  ValueArray owned;
+  std::vector<Run> runs; ///< In order. If there are any, `owned` is not used.
+};
+
+struct Image {
+  enum class Content : std::uint8_t { world, entities, ids };
+
+  struct Column {
+    Sort* sort;
+    Bits held{};
+    Bits disabled{};
+    Values values{};
+
+    [[nodiscard]] const std::byte* at(std::size_t row) const noexcept {
+      return values.at(row, *sort);
+    }
+  };
+  /// The rows of one archetype, numbered through all its chunks, holes included.
+  struct Table {
+    [[nodiscard]] const Column* find(const Sort* sort) const noexcept;
+    /// Adds it if need be.
+    Column& column(Sort* sort);
+    [[nodiscard]] std::size_t rows() const noexcept { return entities.size(); }
+
+    bool remnants = false;
+    Bits live;
+    Bits disabled;
+    std::vector<Entity> entities;
+    std::vector<Column> columns;
+  };
+  /// In an order of making that gives each entity's lists. A symmetric link is there once.
+  struct Links {
+    Sort* sort;
+    std::vector<std::array<Entity, 2>> ends{};
+    Values values{};
+  };
+  struct Resource {
+    Sort* sort;
+    std::string name;
+    Values value{};
+  };
+  /// The slots that have no row.
+  struct Slots {
+    std::vector<Entity> free; ///< Their next handles, in the order of issue.
+    std::vector<Entity> unloaded;
+    std::vector<Entity> retired;
+    std::vector<Entity> floors; ///< See EntityIndex::floors.
+  };
+
+  /// Calls `visit(const Sort&, const void*)` for each value.
+  template <class Wanted, class Visit> void for_each_value(Wanted wanted, Visit visit) const {
+    for (const Table& table : tables) {
+      for (const Column& column : table.columns) {
+        if (column.sort->key->link == nullptr && wanted(*column.sort)) {
+          column.held.for_each([&](std::size_t row) { visit(*column.sort, column.at(row)); });
+        }
+      }
+    }
+    for (const Links& group : links) {
+      for (std::size_t at = 0, count = wanted(*group.sort) ? group.ends.size() : 0; at < count;
+           ++at) {
+        visit(*group.sort, group.values.at(at, *group.sort));
+      }
+    }
+    for (const Resource& resource : resources) {
+      if (wanted(*resource.sort)) {
+        visit(*resource.sort, resource.value.at(0, *resource.sort));
+      }
+    }
+  }
+  template <class Visit> void for_each_row(Visit visit) const {
+    for (const Table& table : tables) {
+      table.live.for_each([&](std::size_t row) { visit(table, row); });
+    }
+  }
+  [[nodiscard]] std::size_t count_rows() const noexcept;
+
+  Content content = Content::world;
+  std::deque<Sort> sorts; ///< First, as they keep the types of the values alive.
+  std::vector<Table> tables;
+  std::vector<Links> links;
+  std::vector<Resource> resources;
+  std::vector<Entity> doomed;
+  Slots slots;
+  std::unordered_map<std::uint64_t, std::string> strings; ///< By Interned.
+  const StringTable* world_strings = nullptr;             ///< In place of `strings`, for a view.
+
+  /// Error: bad_data, if there is none.
+  [[nodiscard]] std::string_view text_of(Interned interned) const;
+  Interned intern(std::string_view text);
+};
+
+/// For a schema of any kind of string.
+std::string_view text_in(const Schema& schema, const void* value, const Image& image);
+/// Returns whether it fits.
+bool set_text(const Schema& schema, void* value, std::string_view text, Image& image);
+
+/// Counts the memory that outside data asks for, before it is allocated.
+class Budget {
+public:
+  explicit Budget(std::uint64_t bytes) noexcept : limit_(bytes), left_(bytes) {}
+
+  /// Error: limit.
+  void spend(std::uint64_t count, std::uint64_t size);
+
+private:
+  std::uint64_t limit_;
+  std::uint64_t left_;
+};
+
+struct SnapshotAccess {
+  static std::unique_ptr<CheckpointState>& state(Checkpoint& checkpoint) noexcept {
+    return checkpoint.state_;
+  }
+  /// With null, the handles stay as they are.
+  static EntityMap make_map(const Image& image, std::vector<std::pair<Entity, Entity>>* pairs);
+};
+
+/// Errors: disposed; during_iteration, inside a loop or hook.
+WorldState& state_to_read(const World& world, const char* call);
+/// The same, and inside a system too.
+WorldState& state_to_change(World& world, const char* call);
+
+} // namespace muster::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "snapshot/image.hpp"
+
+#include <map>
+
+namespace muster::detail {
+
+/// Turns the values of each sort that has a target into the program's type, and moves rows to
+/// other tables where the program stores a type differently. Error: bad_data, if that would lose a
+/// value.
+void migrate(Image& image, Budget& budget);
+
+/// Gathers values one at a time into the tables that they belong in.
+class TableBuilder {
+public:
+  struct Part {
+    Sort* sort;
+    void* value; ///< To be moved from by finish. Null for a link type.
+    bool disabled;
+  };
+
+  /// `gap` is the number of holes before the row.
+  void add(Entity entity, bool remnant, bool disabled, std::vector<Part> parts,
+           std::size_t gap = 0);
+  std::vector<Image::Table> finish(Budget& budget);
+
+private:
+  struct Entry {
+    Entity entity;
+    bool disabled;
+    std::size_t gap;
+    std::vector<Part> parts;
+  };
+  struct Group {
+    bool remnants;
+    std::vector<Entry> entries;
+  };
+
+  std::map<std::pair<bool, std::vector<const Sort*>>, std::size_t> by_signature_;
+  std::vector<Group> groups_;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,133 @@
+#include <muster/snapshot.hpp>
+
+#include "snapshot/capture.hpp"
+#include "snapshot/compare.hpp"
+#include "snapshot/format.hpp"
+#include "snapshot/merge.hpp"
+#include "snapshot/validate.hpp"
+#include "storage/rows.hpp"
+#include "world/destruction.hpp"
+
+namespace muster {
+
+using namespace detail;
+
+namespace {
+
+EntityMap load_bytes(WorldState& state, std::span<const std::byte> bytes,
+                     const LoadOptions& options, Budget& budget) {
+  Bytes buffer;
+  Image image = decode(unseal(bytes, buffer, budget), &state, budget, !options.as_new);
+  return load_image(state, image, options, budget);
+}
+
+} // namespace
+
+Entity EntityMap::operator[](Entity saved) const noexcept {
+  const auto found = std::ranges::lower_bound(pairs_, saved, {}, &std::pair<Entity, Entity>::first);
+  return found != pairs_.end() && found->first == saved ? found->second
+                                                        : (whole_ ? saved : Entity{});
+}
+
+std::vector<std::byte> save(const World& world, const SaveOptions& options) {
+  return seal(encode(view_world(state_to_read(world, "save"), "save"), true), options);
+}
+
+std::vector<std::byte> save(const World& world, std::span<const Entity> entities,
+                            const SaveOptions& options) {
+  return seal(encode(view_entities(state_to_read(world, "save"), entities, "save"), true), options);
+}
+
+Result<EntityMap> load(World& world, std::span<const std::byte> bytes, const LoadOptions& options) {
+  WorldState& state = state_to_change(world, "load");
+  Budget budget(options.max_bytes);
+  return guarded(state, "load: ", [&] { return load_bytes(state, bytes, options, budget); });
+}
+
+Result<void> save_file(const World& world, const std::filesystem::path& path,
+                       const SaveOptions& options) {
+  return try_replace_file(path, save(world, options));
+}
+
+Result<EntityMap> load_file(World& world, const std::filesystem::path& path,
+                            const LoadOptions& options) {
+  WorldState& state = state_to_change(world, "load_file");
+  Budget budget(options.max_bytes);
+  return guarded(state, path.string() + ": ",
+                 [&] { return load_bytes(state, read_file(path, budget), options, budget); });
+}
+
+std::vector<std::byte> save_ids(const World& world) {
+  const WorldState& state = state_to_read(world, "save_ids");
+  Image image;
+  image.content = Image::Content::ids;
+  image.slots = list_slots(state.directory.entities);
+  // A remnant cannot be loaded, so its slot is kept for nothing until release_ids.
+  for_each_entity_backwards(state.store,
+                            [&](Entity entity) { image.slots.unloaded.push_back(entity); });
+  std::ranges::sort(image.slots.unloaded, {}, &Entity::index);
+  return seal(encode(image, true), {});
+}
+
+Result<void> load_ids(World& world, std::span<const std::byte> bytes) {
+  WorldState& state = state_to_change(world, "load_ids");
+  if (std::ranges::any_of(state.store.archetypes(),
+                          [](const Archetype* archetype) { return archetype->size() != 0; })) {
+    fail(Errc::bad_argument, {"load_ids"}, "the world has entities; clear it first");
+  }
+  const Result<bool> result = guarded(state, "load_ids: ", [&] {
+    Bytes buffer;
+    Budget budget(LoadOptions().max_bytes);
+    const Image image = decode(unseal(bytes, buffer, budget), nullptr, budget, false);
+    if (image.content != Image::Content::ids) {
+      reject("the save holds entities; use load");
+    }
+    const EntityIndex::Copy handles = validate(image, budget);
+    state.directory.entities.make_room_for(handles);
+    state.directory.entities.copy_from(handles);
+    state.doomed.clear();
+    return true;
+  });
+  return result ? Result<void>() : Result<void>(result.error());
+}
+
+void unload(World& world, std::span<const Entity> entities) {
+  WorldState& state = state_to_change(world, "unload");
+  Scope scope(state);
+  for (const Entity entity : entities) {
+    if (state.directory.entities.locate(entity).alive()) {
+      unload_entity(state, entity);
+      state.hooks.run_due(state.timing.error);
+    }
+  }
+  scope.close();
+}
+
+void release_ids(World& world, std::span<const Entity> entities) {
+  WorldState& state = state_to_change(world, "release_ids");
+  state.refs.catch_up();
+  for (const Entity entity : entities) {
+    if (state.directory.entities.locate(entity).unloaded()) {
+      state.directory.entities.release_remnant(entity);
+      state.refs.lose(entity);
+    }
+  }
+}
+
+std::uint64_t checksum(const World& world) {
+  return hash_bytes(std::span<const std::byte>(
+                        encode(view_world(state_to_read(world, "checksum"), "checksum"), false))
+                        .subspan(header_size));
+}
+
+std::optional<Difference> diff(const World& a, const World& b) {
+  const Image left = view_world(state_to_read(a, "diff"), "diff");
+  const Image right = view_world(state_to_read(b, "diff"), "diff");
+  return encode(left, false) == encode(right, false)
+             ? std::nullopt
+             : std::optional(
+                   first_difference(left, right)
+                       .value_or(Difference{{}, "", "", "the types differ in their traits"}));
+}
+
+} // namespace muster

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "snapshot/image.hpp"
+
+// Checks that an image from outside is a state that a world can be in. Error: bad_data.
+
+namespace muster::detail {
+
+/// For a whole world or its ids, it returns the entity index.
+EntityIndex::Copy validate(const Image& image, Budget& budget);
+
+/// Errors: cycle, if the links would close one. With `world`, its links count too, except those
+/// from `replaced`, which is sorted.
+void require_acyclic(const Image::Links& links, const Graph* world = nullptr,
+                     std::span<const Entity> replaced = {});
+
+/// Error: forbidden. The image must be bound.
+void require_allowed(const WorldState& state, const Image& image);
+
+} // namespace muster::detail

@@ -1,0 +1,21 @@
+set(work ${CMAKE_CURRENT_BINARY_DIR}/cli)
+include(${CMAKE_CURRENT_LIST_DIR}/../command.cmake)
+set(samples ${CMAKE_CURRENT_LIST_DIR}/../snapshot/samples)
+
+expect(0 "content +world.*game::Heat: [0-9]+ saved, bitmap, version 0. int32 degrees" ${MUSTER} info ${samples}/format-1-zstd.sav)
+expect(0 "\"content\": \"world\"" ${MUSTER} to-json ${samples}/format-1.sav)
+expect(0 "^$" ${MUSTER} to-json ${samples}/format-1.sav -o a.json)
+expect(0 "^$" ${MUSTER} from-json a.json a.sav --compression 3)
+expect(0 "^$" ${MUSTER} diff a.sav ${samples}/format-1.sav)
+
+file(READ ${work}/a.json text)
+string(REPLACE "\"rope\"" "\"é\\u001b[2J\"" text "${text}")
+file(WRITE ${work}/b.json "${text}")
+expect(1 "^entity [0-9v]+, game::Bag, slots.0..item: \"rope\" against \"é\\\\x1b.2J\"\n$" ${MUSTER} diff a.sav b.json)
+
+expect(2 "muster: a.json: this is not a Muster save" ${MUSTER} to-json a.json)
+expect(2 "this is a binary save" ${MUSTER} from-json a.sav b.sav)
+expect(2 "cannot read none.sav" ${MUSTER} info none.sav)
+expect(2 "line 6, column 9: no declared type has the name \"Place\"" ${MUSTER} from-json ${CMAKE_CURRENT_LIST_DIR}/../json/samples/scene.json b.sav)
+expect(2 "raise max_bytes" ${MUSTER} info a.sav --max-bytes 5000)
+expect(2 "subcommand" ${MUSTER})
