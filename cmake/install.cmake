@@ -9,11 +9,12 @@ if(TARGET muster_cli)
 endif()
 install(DIRECTORY include/muster TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+install(FILES tools/muster-gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/muster)
 install(EXPORT muster-targets NAMESPACE muster:: DESTINATION ${package_dir})
 
 # Programs keep working with every later release.
 write_basic_package_version_file(muster-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/muster-config.cmake cmake/zstd.cmake
+install(FILES cmake/muster-config.cmake cmake/zstd.cmake cmake/imgui.cmake
               ${PROJECT_BINARY_DIR}/muster-config-version.cmake
         DESTINATION ${package_dir})
 

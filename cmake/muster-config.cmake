@@ -1,6 +1,8 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
+# What the modules link to. One that is missing matters only to a program that uses its module.
 include("${CMAKE_CURRENT_LIST_DIR}/zstd.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/imgui.cmake")
 
 include("${CMAKE_CURRENT_LIST_DIR}/muster-targets.cmake")
 

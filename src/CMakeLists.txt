@@ -74,6 +74,15 @@ else()
   message(STATUS "Muster: no muster::json without muster::snapshot and nlohmann (Debian: nlohmann-json3-dev)")
 endif()
 
+# The inspector calls the game's own ImGui, so it is built against that if there is one.
+include(${PROJECT_SOURCE_DIR}/cmake/imgui.cmake)
+if(TARGET muster_json AND TARGET muster::imgui)
+  muster_library(inspector inspector PC -lmuster_json -lmuster_snapshot -lmuster -lzstd -limgui -lstb)
+  target_link_libraries(muster_inspector PUBLIC muster_json muster::imgui)
+else()
+  message(STATUS "Muster: no muster::inspector without muster::json and Dear ImGui (Debian: libimgui-dev)")
+endif()
+
 if(PROJECT_IS_TOP_LEVEL OR MUSTER_INSTALL)
   find_package(CLI11 QUIET)
   if(TARGET muster_json AND CLI11_FOUND)
@@ -81,8 +90,7 @@ if(PROJECT_IS_TOP_LEVEL OR MUSTER_INSTALL)
     target_include_directories(muster_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(muster_cli PRIVATE muster_json CLI11::CLI11)
     target_compile_definitions(muster_cli PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
-    # Its work is done in the libraries, and CLI11 takes long to optimise.
-    target_compile_options(muster_cli PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)
+    muster_unoptimised(muster_cli)
     set_target_properties(muster_cli PROPERTIES
       OUTPUT_NAME muster RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
       INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})

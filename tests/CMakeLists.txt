@@ -33,6 +33,9 @@ target_compile_definitions(save_tests PRIVATE MUSTER_TESTS="${CMAKE_CURRENT_SOUR
 add_test(NAME Command.Line COMMAND ${CMAKE_COMMAND}
   -DMUSTER=$<TARGET_FILE:muster_cli> -P ${CMAKE_CURRENT_SOURCE_DIR}/cli/command_line.cmake)
 
+muster_test(inspector_tests inspector/inspector_test.cpp)
+target_link_libraries(inspector_tests PRIVATE muster::inspector)
+
 if(MUSTER_FUZZERS)
   foreach(reader body json)
     add_executable(fuzz_${reader} fuzz/fuzzer.cpp)
@@ -67,12 +70,22 @@ add_test(NAME Interface.EveryCallRuns COMMAND every_call)
 if(TARGET skirmish_battle)
   target_sources(thread_tests PRIVATE skirmish/battle_test.cpp)
   target_link_libraries(thread_tests PRIVATE skirmish_battle)
+  target_sources(inspector_tests PRIVATE skirmish/window_test.cpp)
+  target_link_libraries(inspector_tests PRIVATE skirmish_window)
   add_test(NAME Skirmish.CommandLine COMMAND ${CMAKE_COMMAND}
     -DSKIRMISH=$<TARGET_FILE:example_skirmish> -P ${CMAKE_CURRENT_SOURCE_DIR}/skirmish/command_line.cmake)
 endif()
 
 # Tests that run the compiler. The sanitizer presets leave them out.
 if(NOT MSVC)
+  add_executable(gdb_patient gdb/patient.cpp)
+  target_link_libraries(gdb_patient PRIVATE muster::muster)
+  target_compile_options(gdb_patient PRIVATE -g -O0)
+  add_test(NAME Gdb.Printers COMMAND ${CMAKE_COMMAND}
+    -DPATIENT=$<TARGET_FILE:gdb_patient> -P ${CMAKE_CURRENT_SOURCE_DIR}/gdb/check.cmake)
+  set_tests_properties(Gdb.Printers PROPERTIES LABELS build SKIP_REGULAR_EXPRESSION "lets no debugger")
+
+
   set(misuse ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/misuse.cpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${misuse})
   file(STRINGS ${misuse} cases REGEX "^#(el)?if defined")

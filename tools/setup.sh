@@ -2,9 +2,9 @@
 
 jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 build_packages=(g++ cmake ninja-build)
-module_packages=(libzstd-dev libxxhash-dev nlohmann-json3-dev libcli11-dev)
-example_packages=("${module_packages[@]}" libstb-dev)
-test_packages=(libgtest-dev librapidcheck-dev libtbb-dev libglm-dev pkg-config git)
+module_packages=(libzstd-dev libxxhash-dev nlohmann-json3-dev libcli11-dev libimgui-dev)
+example_packages=("${module_packages[@]}" libstb-dev libsdl2-dev)
+test_packages=(libgtest-dev librapidcheck-dev libtbb-dev libglm-dev pkg-config git python3 gdb)
 
 is_installed() {
   case $1 in

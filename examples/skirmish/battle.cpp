@@ -2,20 +2,45 @@
 
 #include "systems.hpp"
 
-#include <bit>
+#include <muster/json.hpp>
+
+#include <stdexcept>
 
 namespace skirmish {
 namespace {
 
-constexpr float tick_seconds = 1.0F / 30;
+constexpr std::string_view default_scene =
+#include "armies.json.inc"
+    ;
+constexpr float widest_field = 30'000;
 
-class Digest {
-public:
-  void add(std::uint64_t number) { value = mix(value + number + 1); }
-  void add(float number) { add(std::uint64_t{std::bit_cast<std::uint32_t>(number)}); }
-
-  std::uint64_t value = 0;
-};
+// A Result that has failed throws its error when its value is asked for.
+void set_up(muster::World& world, const Settings& settings) {
+  world.declare<Position, Velocity, Soldier, Health, Weapon, Target, Regiment, Recruit, Squad, Post,
+                Square, Shot, Burning, Frozen>();
+  world.declare<Field, Random, Tally, Barracks, muster::PipelineClock>();
+  if (!settings.load.empty()) {
+    static_cast<void>(*load_file(world, settings.load));
+    if (!world.has_resource<Field>()) {
+      throw std::runtime_error(settings.load + " is not a battle");
+    }
+  } else {
+    world.set_resource(field_for(settings.units));
+    world.set_resource(Random(settings.seed));
+    world.set_resource(Tally{});
+    world.set_resource(Barracks{});
+    world.set_resource(muster::PipelineClock{});
+    static_cast<void>(*(settings.scene.empty() ? load_json(world, default_scene)
+                                               : load_json_file(world, settings.scene)));
+    if (world.query<Regiment>().count() == 0) {
+      throw std::runtime_error(settings.scene + " has no entity with a Regiment");
+    }
+  }
+  if (const Vec2 size = world.resource<Field>().size;
+      !(size.x > 0 && size.y > 0 && size.x < widest_field && size.y < widest_field)) {
+    throw std::runtime_error("the size of the field is out of range");
+  }
+}
 
 } // namespace
 
@@ -25,11 +50,9 @@ Battle::Battle(const Settings& settings)
                          .ordering = muster::Ordering::data_flow,
                          .fixed_step = static_cast<double>(tick_seconds),
                          .profile = true}) {
-  world_.declare<Target>();
-  const Field& field = world_.set_resource(field_for(settings.units));
-  world_.set_resource(Random(~settings.seed));
-  world_.set_resource(Tally{});
-  pipeline_.set_resource(Grid(field.size));
+  set_up(world_, settings);
+  pipeline_.set_clock(world_.resource<muster::PipelineClock>());
+  pipeline_.set_resource(Grid(world_.resource<Field>().size));
 
   // Positions lead to velocities and back, so data flow alone cannot say where a tick starts.
   pipeline_.add("deploy", deploy);
@@ -46,29 +69,23 @@ Battle::Battle(const Settings& settings)
   pipeline_.add("wound", wound, {.stage = "reckon"});
   pipeline_.add("die", die, {.stage = "reckon"});
   pipeline_.add("disband", disband, {.stage = "reckon", .every = 30});
-  pipeline_.add("marshal", Marshal(field, Random(settings.seed)), {.stage = "reckon", .every = 10});
+  pipeline_.add("marshal", Marshal(settings.units), {.stage = "reckon", .every = 10});
   pipeline_.add("reinforce", Quartermaster(),
                 {.stage = "reckon", .after = muster::readers_of<Health>});
   pipeline_.initialize();
 }
 
-void Battle::tick() { pipeline_.run(tick_seconds); }
-
-std::uint64_t Battle::checksum() {
-  using muster::Optional;
-  Digest digest;
-  digest.add(tally().mean_health);
-  for (auto [entity, place, health, fire, ice] :
-       world_.query<const Position, Optional<const Health>, Optional<const Burning>,
-                    Optional<const Frozen>>()) {
-    digest.add(entity.bits());
-    digest.add(place.x);
-    digest.add(place.y);
-    digest.add(health != nullptr ? health->points : 0);
-    digest.add(fire != nullptr ? fire->seconds_left : 0);
-    digest.add(ice != nullptr ? ice->seconds_left : 0);
-  }
-  return digest.value;
+void Battle::tick() {
+  pipeline_.run(tick_seconds);
+  world_.set_resource(pipeline_.clock()); // So that a save has it.
 }
+
+void Battle::save(const std::string& path) {
+  if (const muster::Result<void> saved = save_file(world_, path, {.compression = 1}); !saved) {
+    throw muster::Error(saved.error());
+  }
+}
+
+std::uint64_t Battle::checksum() const { return muster::checksum(world_); }
 
 } // namespace skirmish

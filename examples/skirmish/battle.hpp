@@ -13,7 +13,11 @@ struct Settings {
   std::size_t units = 200'000;
   std::uint64_t seed = 1;
   unsigned threads = 0; ///< 0 means every core.
+  std::string scene{};  ///< A JSON file in place of armies.json.
+  std::string load{};   ///< A save to go on from, in place of the units, seed and scene.
 };
+
+inline constexpr float tick_seconds = 1.0F / 30;
 
 /// Two armies on a field, and the systems that make them fight.
 class Battle {
@@ -21,13 +25,14 @@ public:
   explicit Battle(const Settings& settings);
 
   void tick();
+  void save(const std::string& path);
 
-  /// Of every unit and shot, handles included. Equal settings and ticks give equal checksums, on
+  /// Of the whole world. Equal settings and ticks give equal checksums, on
   /// any number of threads.
-  [[nodiscard]] std::uint64_t checksum();
+  [[nodiscard]] std::uint64_t checksum() const;
 
   [[nodiscard]] muster::World& world() { return world_; }
-  [[nodiscard]] const muster::Pipeline& pipeline() const { return pipeline_; }
+  [[nodiscard]] muster::Pipeline& pipeline() { return pipeline_; }
   [[nodiscard]] const Tally& tally() const { return world_.resource<Tally>(); }
 
 private:

@@ -82,7 +82,7 @@ void die(Query<const Health, const Soldier> units, Writer<Death> deaths,
          ParallelCommands commands) {
   units.par_each([&](Entity entity, const Health& health, const Soldier& soldier) {
     if (health.points <= 0) {
-      deaths.emit({soldier.army});
+      deaths.emit({soldier.side()});
       commands.destroy(entity);
     }
   });

@@ -33,7 +33,9 @@ inline constexpr std::size_t army_count = 2;
 struct Soldier {
   std::uint8_t army;
 
-  [[nodiscard]] std::size_t enemy() const { return army ^ 1U; }
+  // The inspector lets people type any number.
+  [[nodiscard]] std::uint8_t side() const { return army & 1U; }
+  [[nodiscard]] std::size_t enemy() const { return side() ^ 1U; }
 };
 
 struct Health {
@@ -51,6 +53,17 @@ struct Weapon {
 struct Target {
   muster::Ref enemy;
 };
+
+/// In a scene: an order to raise soldiers. Its place and size are fractions of the field.
+struct Regiment {
+  muster::Entity soldier; ///< A prefab.
+  Vec2 centre{0.5F, 0.5F};
+  Vec2 reach{0.045F, 0.05F};
+  std::uint16_t share = 1; ///< Of all units.
+};
+
+/// Not yet at its post.
+struct Recruit {};
 
 /// Its soldiers are its children.
 struct Squad {};

@@ -26,8 +26,8 @@ Grid::Grid(Vec2 field_size)
 
 std::uint32_t Grid::cell_at(Vec2 place) const {
   const auto along = [](float metres, std::size_t cells) {
-    const int cell = static_cast<int>(metres * (1 / cell_size)) + 1;
-    return static_cast<std::size_t>(std::clamp(cell, 1, static_cast<int>(cells) - 2));
+    const float cell = std::min(metres * (1 / cell_size), static_cast<float>(cells - 3));
+    return cell > 0 ? static_cast<std::size_t>(cell) + 1 : 1;
   };
   return static_cast<std::uint32_t>((along(place.y, rows_) * columns_) + along(place.x, columns_));
 }
@@ -39,8 +39,8 @@ Vec2 Grid::centre_of(std::size_t cell) const {
 }
 
 void Grid::enter(muster::Entity unit, const Moves& moves) {
-  const std::uint8_t army = moves.get<Soldier>(unit).army;
-  const std::uint32_t cell = moves.get<Square>(unit).number;
+  const std::uint8_t army = moves.get<Soldier>(unit).side();
+  const auto cell = static_cast<std::uint32_t>(moves.get<Square>(unit).number % (columns_ * rows_));
   std::vector<muster::Entity>& occupants = layers_[army].occupants[cell];
   seats_.resize(std::max<std::size_t>(seats_.size(), unit.index() + 1));
   seats_[unit.index()] = {army, cell, static_cast<std::uint32_t>(occupants.size())};

@@ -13,7 +13,7 @@ namespace skirmish {
 /// who is the nearest enemy, and which way should I walk.
 class Grid {
 public:
-  using Moves = muster::Watch<const Square, const Soldier>;
+  using Moves = muster::Watch<const Square, const Soldier, muster::With<Position>>;
   using Places = muster::Query<const Position>;
 
   explicit Grid(Vec2 field_size);

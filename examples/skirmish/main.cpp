@@ -1,5 +1,8 @@
 #include "battle.hpp"
 #include "picture.hpp"
+#ifdef SKIRMISH_WINDOW
+#include "window.hpp"
+#endif
 
 #include <CLI/CLI.hpp>
 
@@ -9,10 +12,12 @@
 #include <chrono>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <system_error>
+#include <thread>
 
 #ifdef _WIN32
 #include <io.h>
@@ -28,6 +33,7 @@ struct Options {
   std::uint64_t ticks = 600;
   bool headless = false;
   std::string png = "skirmish.png";
+  std::string save;
   std::string trace;
   std::string graph;
 };
@@ -51,14 +57,18 @@ void describe(CLI::App& app, Options& options) {
   app.option_defaults()->always_capture_default();
   app.add_option("--units", options.battle.units, "Units in both armies together")
       ->transform(whole_number(50'000'000));
-  app.add_option("--ticks", options.ticks, "Ticks to run, 30 to a second of battle")
+  app.add_option("--ticks", options.ticks,
+                 "Ticks to run, 30 to a second; without it, a window stays open")
       ->transform(whole_number(UINT32_MAX));
   app.add_option("--seed", options.battle.seed, "Chooses the battle")
       ->transform(whole_number(UINT64_MAX));
   app.add_option("--threads", options.battle.threads, "Threads to run on; 0 means every core")
       ->transform(whole_number(1024));
-  app.add_flag("--headless", options.headless,
-               "Print progress as plain lines, with no live display");
+  app.add_flag("--headless", options.headless, "Open no window, and print progress as plain lines");
+  CLI::Option* scene = app.add_option("--scene", options.battle.scene,
+                                      "The armies, in a file like examples/skirmish/armies.json");
+  app.add_option("--load", options.battle.load, "A save to go on from")->excludes(scene);
+  app.add_option("--save", options.save, "Where to save the battle after the last tick");
   app.add_option("--png", options.png, "Where to draw the battlefield after the last tick");
   app.add_option("--trace", options.trace, "Where to write the last ticks as a Chrome trace");
   app.add_option("--graph", options.graph, "Where to write the schedule as a Graphviz graph");
@@ -91,8 +101,26 @@ void fight(Battle& battle, const Options& options) {
   }
 }
 
-void print_timings(const muster::Pipeline& pipeline, std::chrono::duration<double> total) {
-  const auto ticks = static_cast<double>(std::max<std::uint64_t>(pipeline.clock().tick, 1));
+/// Returns the ticks that were run, or nothing if there is no window to be had.
+std::optional<std::uint64_t> fight_in_window([[maybe_unused]] Battle& battle,
+                                             [[maybe_unused]] std::uint64_t ticks) {
+#ifdef SKIRMISH_WINDOW
+  if (Display::available()) {
+    Window window(battle);
+    for (auto due = std::chrono::steady_clock::now(); window.ticks_run < ticks && window.frame();) {
+      due = std::max(due + std::chrono::milliseconds(static_cast<int>(1000 * tick_seconds)),
+                     std::chrono::steady_clock::now());
+      std::this_thread::sleep_until(due);
+    }
+    return window.ticks_run;
+  }
+#endif
+  return std::nullopt;
+}
+
+void print_timings(const muster::Pipeline& pipeline, std::uint64_t ticks_run,
+                   std::chrono::duration<double> total) {
+  const auto ticks = static_cast<double>(std::max<std::uint64_t>(ticks_run, 1));
   const auto print = [&](const std::string& name, double seconds) {
     std::cout << std::left << std::setw(12) << name << std::right << std::setw(9)
               << 1000 * seconds / ticks << '\n';
@@ -114,14 +142,28 @@ int run(int argc, char** argv) {
   if (!options.trace.empty()) {
     write_file(options.trace, "", std::ios::app);
   }
+  if (const auto folder = std::filesystem::path(options.save).parent_path();
+      !folder.empty() && !is_directory(folder)) {
+    throw std::runtime_error("cannot write " + options.save + ": there is no such folder");
+  }
 
   Battle battle(options.battle);
   if (!options.graph.empty()) {
     write_file(options.graph, battle.pipeline().graphviz(), std::ios::trunc);
   }
   const auto start = std::chrono::steady_clock::now();
-  fight(battle, options);
-  print_timings(battle.pipeline(), std::chrono::steady_clock::now() - start);
+  const std::optional<std::uint64_t> shown =
+      options.headless
+          ? std::nullopt
+          : fight_in_window(battle, app.count("--ticks") != 0 ? options.ticks : UINT64_MAX);
+  if (!shown) {
+    fight(battle, options);
+  }
+  print_timings(battle.pipeline(), shown.value_or(options.ticks),
+                std::chrono::steady_clock::now() - start);
+  if (!options.save.empty()) {
+    battle.save(options.save);
+  }
   if (!options.trace.empty()) {
     write_file(options.trace, battle.pipeline().chrome_trace(), std::ios::trunc);
   }

@@ -2,6 +2,7 @@
 
 #include "components.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -19,7 +20,7 @@ constexpr std::uint64_t mix(std::uint64_t value) {
 /// SplitMix64. Unlike the distributions of <random>, it gives the same numbers everywhere.
 class Random {
 public:
-  explicit Random(std::uint64_t seed) : state_(mix(seed)) {}
+  explicit Random(std::uint64_t seed = 0) : state_(mix(seed)) {}
 
   float between(float low, float high) {
     state_ += 0x9e3779b97f4a7c15U;
@@ -28,6 +29,9 @@ public:
 
 private:
   std::uint64_t state_;
+
+public:
+  static constexpr std::tuple fields{muster::field("state", &Random::state_)};
 };
 
 /// What does not change during a battle.
@@ -41,6 +45,11 @@ struct Tally {
   std::array<std::size_t, army_count> fallen{};
   std::size_t shots = 0;
   float mean_health = 0;
+  std::array<int, army_count> ticks_to_relief{}; ///< Zero while none is on its way.
+
+  [[nodiscard]] std::size_t missing(const Field& field, std::size_t army) const {
+    return field.full_strength[army] - std::min(field.full_strength[army], standing[army]);
+  }
 };
 
 } // namespace skirmish

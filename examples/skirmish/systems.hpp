@@ -13,7 +13,6 @@
 
 namespace skirmish {
 
-using muster::Added;
 using muster::ChildOf;
 using muster::Commands;
 using muster::CommandsFor;
@@ -55,39 +54,32 @@ void wound(Reader<Hit> hits, Query<Health> victims, CommandsFor<Burning, Frozen>
 void die(Query<const Health, const Soldier> units, Writer<Death> deaths, ParallelCommands commands);
 
 // armies.cpp
-struct Regiment {
-  std::uint8_t army;
-  Vec2 centre;
-  Vec2 reach;
-  Ammo ammo;
-  std::size_t size;
-};
-
 Field field_for(std::size_t units);
 
-/// A prefab of a squad for each army and ammunition.
+/// For each army, a prefab of a squad for each kind of soldier.
 struct Barracks {
-  std::array<std::array<Entity, 3>, army_count> squads;
+  std::array<std::vector<Entity>, army_count> squads;
 };
 
-/// Puts new soldiers at their posts.
-void deploy(Query<Position, const Post, Weapon, Added<Soldier>> recruits);
+// Added<Soldier> would not do: after a load, everything counts as added.
+using Recruits = Query<Position, const Post, Weapon, With<Recruit>>;
+void take_posts(Recruits recruits);
+void deploy(Recruits recruits, CommandsFor<Recruit> commands);
 void disband(Query<With<Squad>> squads, muster::Links<const ChildOf> tree,
              ParallelCommands commands);
 
 /// Draws up the armies, and from then on takes stock of them.
 class Marshal {
 public:
-  Marshal(const Field& field, Random random) : field_(field), random_(random) {}
+  explicit Marshal(std::size_t units) : units_(units) {}
 
   void prepare();
-  void initialize(muster::World& world);
+  void initialize(muster::World& world) const;
   static void execute(Query<const Health> units, Res<Tally> tally);
 
 private:
-  Field field_;
-  Random random_;
-  std::vector<Regiment> regiments_;
+  std::size_t units_;
+  std::vector<Post> posts_;
 };
 
 /// Counts the fallen, and runs a task for each army that replaces them.
@@ -95,7 +87,7 @@ class Quartermaster {
 public:
   static void initialize(muster::Tasks tasks, Res<const Field> field, Res<Tally> tally,
                          Res<Random> random, Res<const Barracks> barracks, Commands commands);
-  static void execute(Reader<Death> deaths, Res<Tally> tally);
+  static void execute(Reader<Death> deaths, Res<Tally> tally, Res<const Field> field);
 };
 
 } // namespace skirmish

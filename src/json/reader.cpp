@@ -181,7 +181,7 @@ private:
   }
 
   void make_links(std::vector<Edge>& edges) {
-    std::ranges::stable_sort(edges, {}, &Edge::order);
+    std::ranges::sort(edges, {}, [](const Edge& edge) { return std::pair(edge.order, edge.node); });
     Sort& sort = *edges.front().sort;
     const LinkTraits& traits = sort.key->link->traits;
     Image::Links& links = image_.links.emplace_back(Image::Links{&sort});

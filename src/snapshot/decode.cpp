@@ -215,13 +215,11 @@ private:
   void take_elements(const Schema& schema, void* value, std::size_t depth) {
     const bool verbatim = is_verbatim(*schema.element);
     if (schema.sequence != nullptr) {
-      const std::size_t count =
-          takes_bytes(*schema.element) ? take_count(1) : take<std::uint32_t>();
+      const std::size_t count = take_count(1);
       if (schema.kind == Kind::optional && count > 1) {
         reject("an optional has several values");
       }
-      budget_.spend(count, std::max<std::size_t>(schema.element->size,
-                                                 takes_bytes(*schema.element) ? 1 : 64));
+      budget_.spend(count, schema.element->size);
       schema.sequence->resize(value, count);
     }
     const Elements elements = elements_of(schema, value);
@@ -234,18 +232,6 @@ private:
     }
   }
 
-  static bool takes_bytes(const Schema& schema) noexcept {
-    if (schema.codec != nullptr) {
-      return takes_bytes(*schema.codec->saved);
-    }
-    if (schema.kind == Kind::array) {
-      return schema.count != 0 && takes_bytes(*schema.element);
-    }
-    return schema.kind != Kind::structure ||
-           std::ranges::any_of(schema.fields,
-                               [](const Field& field) { return takes_bytes(*field.schema); });
-  }
-
   void take_value(const Schema& schema, void* value, std::size_t depth) {
     if (depth > deepest_value) {
       reject("a value is nested more than 256 deep", Errc::limit);
@@ -254,6 +240,8 @@ private:
       const HeldValue saved(*schema.codec->saved, nullptr);
       take_value(*schema.codec->saved, saved.get(), depth);
       schema.codec->read(saved.get(), value);
+    } else if (depth != 0 && is_hollow(schema)) {
+      take_below(1, "filler");
     } else if (schema.kind == Kind::boolean) {
       const std::uint8_t truth = take_below(2, "bool");
       std::memcpy(value, &truth, 1);
@@ -266,7 +254,7 @@ private:
     } else if (schema.element != nullptr) {
       take_elements(schema, value, depth);
     } else {
-      budget_.spend(1, schema.fields.empty() ? 64 : 0); // It takes time, though no bytes.
+
       for (const Field& field : schema.fields) {
         take_value(*field.schema, static_cast<std::byte*>(value) + field.offset, depth + 1);
       }

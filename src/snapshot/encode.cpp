@@ -155,6 +155,8 @@ private:
     require_shallow(depth);
     if (schema.codec != nullptr) {
       put_value(*schema.codec->saved, saved_form(schema, value).get(), depth);
+    } else if (depth != 0 && is_hollow(schema)) {
+      put(std::uint8_t{0});
     } else if (schema.kind <= Kind::ref) {
       put_bytes(value, schema.size);
     } else if (schema.kind < Kind::structure) {

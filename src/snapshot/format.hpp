@@ -27,6 +27,13 @@ enum TypeFlag : std::uint8_t {
 enum BitsForm : std::uint8_t { no_bits, all_bits, listed_bits };
 inline constexpr std::uint8_t back_reference = 255;
 
+/// Inside another value it takes a byte all the same, so that a reader's work is bounded by its
+/// input.
+inline bool is_hollow(const Schema& schema) noexcept {
+  return schema.kind == Kind::structure ? schema.fields.empty()
+                                        : schema.kind == Kind::array && schema.count == 0;
+}
+
 /// The body, after room for a header. With `portable`, a type whose name depends on the compiler
 /// is an `undeclared` error.
 Bytes encode(const Image& image, bool portable);

@@ -78,10 +78,14 @@ Result<void> load_ids(World& world, std::span<const std::byte> bytes) {
   const Result<bool> result = guarded(state, "load_ids: ", [&] {
     Bytes buffer;
     Budget budget(LoadOptions().max_bytes);
-    const Image image = decode(unseal(bytes, buffer, budget), nullptr, budget, false);
-    if (image.content != Image::Content::ids) {
+    const std::span<const std::byte> body = unseal(bytes, buffer, budget);
+    if (!body.empty() && body.front() < static_cast<std::byte>(Image::Content::ids)) {
       reject("the save holds entities; use load");
     }
+    if (body.size() >= 5 && std::ranges::count(body.subspan(1, 4), std::byte{0}) != 4) {
+      reject("a save of ids has types");
+    }
+    const Image image = decode(body, nullptr, budget, false);
     const EntityIndex::Copy handles = validate(image, budget);
     state.directory.entities.make_room_for(handles);
     state.directory.entities.copy_from(handles);

@@ -97,6 +97,35 @@ std::vector<std::string> Pipeline::order() const {
   return names;
 }
 
+std::vector<std::string> Pipeline::order(std::string_view stage) const {
+  const detail::Roster& roster = state("order").planned("order");
+  const std::size_t wanted = roster.stage_named(stage, {"order"});
+  std::vector<std::string> names;
+  for (const detail::System* system : roster.in_order) {
+    if (system->placement.stage == wanted) {
+      names.emplace_back(system->placement.name);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> Pipeline::stages() const {
+  std::vector<std::string> names;
+  for (const detail::Stage& stage : state("stages").roster.stages()) {
+    names.emplace_back(stage.name);
+  }
+  return names;
+}
+
+detail::SystemBody& Pipeline::body_of(std::string_view name, const detail::TypeId& type) const {
+  detail::SystemBody& body = *state("system").roster.require(name, "system").body;
+  if (body.type != &type) {
+    detail::fail(Errc::type_conflict, {.name = "system", .type = type.name, .label = name},
+                 "the system is a " + std::string(body.type->name));
+  }
+  return body;
+}
+
 std::vector<SystemTiming> Pipeline::timings() const {
   std::vector<SystemTiming> timings;
   for (const detail::System* system : state("timings").planned("timings").in_order) {

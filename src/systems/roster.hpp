@@ -22,6 +22,7 @@ public:
   /// Error: bad_argument.
   [[nodiscard]] System& require(std::string_view name, const char* call) const;
 
+  [[nodiscard]] std::size_t stage_named(std::string_view stage, const Call& call) const;
   /// In no particular order.
   [[nodiscard]] std::span<const Box<System>> systems() const noexcept { return systems_; }
   [[nodiscard]] std::span<const Stage> stages() const noexcept { return stages_; }
@@ -37,7 +38,6 @@ public:
   Vector<System*> deferring; ///< Those with tasks or ParallelCommands, in order.
 
 private:
-  [[nodiscard]] std::size_t stage_named(std::string_view stage, const Call& call) const;
   [[nodiscard]] Box<System> make_system(const Placement& placement, SystemMaker maker) const;
   void make_plan();
   void drop_plan() noexcept;

@@ -122,6 +122,8 @@ void shrink_rows(WorldCore& core, const BundleKey& key) {
 MemoryStats measure_memory(const WorldState& state) {
   MemoryStats stats;
   stats.entities = state.directory.entities.size();
+  stats.slots = state.directory.entities.capacity();
+  stats.pending_destroys = state.doomed.size();
   stats.strings = state.strings.measure();
   stats.total = state.memory.bytes() + sizeof(WorldState);
   for (const Archetype* archetype : state.store.archetypes()) {

@@ -2,6 +2,7 @@
 #include "skirmish/systems.hpp"
 
 #include <gtest/gtest.h>
+#include <muster/snapshot.hpp>
 
 #include <limits>
 
@@ -51,6 +52,25 @@ TEST(Skirmish, UnitsShootBurnFreezeDieAndAreReplaced) {
   EXPECT_GT(standing + tally.fallen[0] + tally.fallen[1], 1001U);
 }
 
+TEST(Skirmish, ARollbackAtAnyTickLeadsToTheSameBattle) {
+  Battle battle({.units = 300, .threads = 1});
+  muster::Checkpoint point;
+  for (int round = 0; round < 20; ++round) {
+    checkpoint(battle.world(), point);
+    const muster::PipelineClock clock = battle.pipeline().clock();
+    const auto play = [&] {
+      for (int tick = 0; tick < 7; ++tick) {
+        battle.tick();
+      }
+      return battle.checksum();
+    };
+    const std::uint64_t first = play();
+    rollback(battle.world(), point);
+    battle.pipeline().set_clock(clock);
+    ASSERT_EQ(play(), first) << round;
+  }
+}
+
 TEST(Skirmish, TinyArmiesRun) {
   for (std::size_t units = 0; units < 4; ++units) {
     Battle battle({.units = units});
@@ -66,7 +86,7 @@ TEST(Skirmish, TheGridFindsTheEnemyThatASearchOfAllFinds) {
   Battle battle({.units = 400});
   muster::World& world = battle.world();
   const auto units = world.query<const Position, const Soldier>();
-  const auto moves = world.watch<const Square, const Soldier>();
+  const auto moves = world.watch<const Square, const Soldier, With<Position>>();
   Grid grid(world.resource<Field>().size);
   for (int tick = 0; tick < 100; ++tick) {
     battle.tick();

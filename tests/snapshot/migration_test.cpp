@@ -163,6 +163,7 @@ struct Branch {
   static constexpr Traits traits{.name = "Branch"};
   int leaves = 0;
   std::vector<Branch> branches;
+  std::vector<game::Asleep> buds{2};
 };
 
 TEST(Migration, RecursiveAndRunTimeTypesAreSaved) {

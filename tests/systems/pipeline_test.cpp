@@ -31,6 +31,23 @@ TEST(Pipeline, RunsFunctionsLambdasAndObjectsInOrder) {
   EXPECT_ERROR(bad_argument, pipeline.add("object", [] {}));
 }
 
+TEST(Pipeline, ListsItsStagesAndGivesASystemBack) {
+  struct Counter {
+    void execute() { ++runs; }
+    int runs = 0;
+  };
+  World world;
+  Pipeline pipeline(world, {.stages = {"early", "late"}});
+  pipeline.add("count", Counter{}, {.stage = "late"});
+  pipeline.add("idle", [] {});
+  pipeline.run(0);
+  EXPECT_EQ(pipeline.stages(), (Log{"early", "late"}));
+  EXPECT_EQ(pipeline.order("late"), Log{"count"});
+  EXPECT_EQ(pipeline.system<Counter>("count").runs, 1);
+  EXPECT_ERROR(type_conflict, pipeline.system<Counter>("idle"));
+  EXPECT_ERROR(bad_argument, pipeline.order("never"));
+}
+
 TEST(Pipeline, TimeCountsTicksAndSeconds) {
   World world;
   Pipeline pipeline{world};

@@ -84,6 +84,18 @@ TYPED_TEST(Edits, BatchEditsReachEveryMatchAndNoOther) {
   EXPECT_EQ(world.size(), 200U);
 }
 
+TEST(World, ASlotLeadsToItsLiveOwner) {
+  World world({.capacity = 2000});
+  world.destroy(world.spawn());
+  EXPECT_EQ(world.entity_at(0), Entity{});
+  const Entity entity = world.spawn();
+  world.destroy_later(entity);
+  EXPECT_EQ(world.entity_at(0), entity);
+  EXPECT_EQ(world.entity_at(1), Entity{});
+  EXPECT_EQ(world.memory().pending_destroys, 1U);
+  EXPECT_GE(world.memory().slots, 2000U);
+}
+
 TEST(World, DestroyLaterWaitsForFlush) {
   World world;
   const Entity entity = world.spawn(Health{});

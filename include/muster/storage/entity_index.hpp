@@ -80,6 +80,12 @@ public:
   [[nodiscard]] std::size_t size() const noexcept { return live_count_; }
   [[nodiscard]] std::size_t slot_count() const noexcept { return slot_count_; }
 
+  /// Null if the slot has no live entity.
+  [[nodiscard]] Entity owner_of(std::uint32_t index) const noexcept {
+    return index < slot_count_ && locate(handle_at(index)).alive() ? handle_at(index) : Entity{};
+  }
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+
   /// Makes sure that `count` more handles can be issued. Error: limit.
   void reserve(std::size_t count);
 

@@ -43,6 +43,10 @@ public:
   }
   void remove(std::string_view name);
   [[nodiscard]] bool has(std::string_view name) const;
+  /// The object that was added. Error: type_conflict, if it is no S.
+  template <detail::Callable S> [[nodiscard]] S& system(std::string_view name) {
+    return static_cast<detail::SystemOf<S>&>(body_of(name, detail::type_id<S>)).object();
+  }
 
   /// A disabled system is skipped, with its tasks. Called during a tick, it holds from the next.
   void enable(std::string_view name, bool on);
@@ -81,6 +85,8 @@ public:
 
   /// The names of the systems, disabled ones too, in the order in which they run.
   [[nodiscard]] std::vector<std::string> order() const;
+  [[nodiscard]] std::vector<std::string> order(std::string_view stage) const;
+  [[nodiscard]] std::vector<std::string> stages() const;
   /// In the same order. All zero without `profile`.
   [[nodiscard]] std::vector<SystemTiming> timings() const;
   /// The last 256 runs of each system as JSON, for Perfetto or chrome://tracing.
@@ -95,6 +101,8 @@ private:
   [[nodiscard]] const detail::Resources& resources() const;
   [[nodiscard]] detail::Resources& resources_to_set(const detail::ResourceKey& key);
   [[nodiscard]] detail::PipelineState& state(const char* call) const;
+  [[nodiscard]] detail::SystemBody& body_of(std::string_view name,
+                                            const detail::TypeId& type) const;
   void end() noexcept;
 
   detail::WorldRef world_;

@@ -17,6 +17,7 @@ public:
   virtual void initialize(const SystemContext& /*context*/) {}
   virtual void finalize(const SystemContext& /*context*/) {}
 
+  const TypeId* type = nullptr;
   bool has_prepare = false;
   bool has_initialize = false;
   bool has_finalize = false;
@@ -125,10 +126,13 @@ public:
   SystemOf(SystemContext& context, S&& system)
       : execute_(context, Hook::execute), initialize_(context, Hook::initialize),
         finalize_(context, Hook::finalize), system_(std::move(system)) {
+    type = &type_id<S>;
     has_prepare = HasPrepare<S>;
     has_initialize = HasInitialize<S>;
     has_finalize = HasFinalize<S>;
   }
+
+  S& object() noexcept { return system_; }
 
   bool execute(const SystemContext& context) override {
     if constexpr (HasExecute<S>) {

@@ -67,6 +67,8 @@ struct MemoryStats {
   std::size_t used = 0;     ///< Bytes of component values.
   std::size_t reserved = 0; ///< Bytes of the chunks, columns and pools that hold them.
   std::size_t total = 0;    ///< Every byte taken from the memory resource, the entity index too.
+  std::size_t slots = 0;    ///< That the entity index has room for, at 8 bytes each.
+  std::size_t pending_destroys = 0; ///< Calls of destroy_later that wait for the next flush.
   StringMemory strings;
   std::vector<ArchetypeMemory> archetypes;
 };

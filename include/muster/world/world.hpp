@@ -86,6 +86,10 @@ public:
   [[nodiscard]] bool alive(Entity entity) const noexcept {
     return core_->directory.entities.locate(entity).alive();
   }
+  /// The live entity whose index() this is, or null.
+  [[nodiscard]] Entity entity_at(std::uint32_t index) const noexcept {
+    return core_->directory.entities.owner_of(index);
+  }
   /// Live entities, queued spawns included.
   [[nodiscard]] std::size_t size() const noexcept { return core_->directory.entities.size(); }
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "battle.hpp"
+#include "display.hpp"
+
+#include <muster/inspector.hpp>
+
+namespace skirmish {
+
+/// The battle on the screen: drag to pan, turn the wheel to zoom, click to select.
+class Window {
+public:
+  explicit Window(Battle& battle);
+
+  /// Takes input, runs a tick unless the inspector has paused, and draws. Returns false once the
+  /// window is closed.
+  bool frame();
+
+  muster::Inspector inspector;
+  Camera camera;
+  std::uint64_t ticks_run = 0;
+
+private:
+  void take(const SDL_Event& event);
+  void select_at(Vec2 pixel);
+  void tick();
+  void draw_overlay();
+
+  Battle& battle_;
+  Display display_;
+  Picture picture_;
+  Vec2 pointer_;
+  std::optional<float> dragged_; ///< Pixels, since a button went down on the field.
+  std::string trouble_;
+  bool closed_ = false;
+};
+
+} // namespace skirmish

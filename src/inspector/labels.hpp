@@ -1,0 +1,19 @@
+#pragma once
+
+#include "world/state.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace muster::detail {
+
+/// Without its namespaces.
+std::string_view short_name(std::string_view type) noexcept;
+/// For a schema of any kind of string.
+std::string_view shown_text(const WorldState& world, const Schema& schema, const void* value);
+/// The handle, and the text of a field called `name`, or else the entity's components.
+std::string label_of(const WorldState& world, Entity entity);
+/// Whether the handle, the name or a component's name holds `text`, in any case of ASCII letters.
+bool mentions(const WorldState& world, Entity entity, std::string_view text);
+
+} // namespace muster::detail

@@ -1,0 +1,55 @@
+#include "inspector/timeline.hpp"
+
+#include "world/state.hpp"
+
+namespace muster::detail {
+
+void Timeline::record(World& world, Moment moment) {
+  checkpoint(world, moment.state);
+  moment.clocks.clear();
+  for (const Pipeline* pipeline : options_.pipelines) {
+    moment.clocks.push_back(pipeline->clock());
+  }
+  moment.tick = tick_;
+  moments_.push_back(std::move(moment));
+}
+
+bool Timeline::next_tick(World& world) {
+  if (!std::exchange(stepping, false) && paused) {
+    return false;
+  }
+  if (shown_) {
+    moments_.resize(*std::exchange(shown_, std::nullopt));
+  }
+  if (tick_ % options_.every == 0 && options_.history != 0 && !failed_) {
+    const std::size_t each = state_of(Handles::core(world)).memory.bytes() + 1;
+    const std::size_t room =
+        std::clamp<std::size_t>(options_.history_bytes / each, 1, options_.history);
+    Moment oldest;
+    for (; moments_.size() >= room; moments_.pop_front()) {
+      oldest = std::move(moments_.front());
+    }
+    failed_ = true;
+    record(world, std::move(oldest));
+    failed_ = false;
+  }
+  ++tick_;
+  return true;
+}
+
+void Timeline::go_to(World& world, std::size_t position) {
+  paused = true;
+  if (!shown_) {
+    record(world, {});
+    shown_ = moments_.size() - 1;
+  }
+  Moment& moment = moments_.at(position);
+  rollback(world, moment.state);
+  for (std::size_t at = 0; at < moment.clocks.size(); ++at) {
+    options_.pipelines[at]->set_clock(moment.clocks[at]);
+  }
+  shown_ = position;
+  tick_ = moment.tick;
+}
+
+} // namespace muster::detail

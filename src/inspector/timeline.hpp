@@ -1,0 +1,44 @@
+#pragma once
+
+#include <muster/inspector.hpp>
+#include <muster/snapshot.hpp>
+
+#include <deque>
+#include <optional>
+
+namespace muster::detail {
+
+/// Pause, step, and the checkpoints to rewind through.
+class Timeline {
+public:
+  explicit Timeline(const InspectorOptions& options) : options_(options) {}
+
+  /// If a checkpoint fails, it keeps no more of them and throws.
+  bool next_tick(World& world);
+  /// The moments that can be gone to. The last is the present.
+  [[nodiscard]] std::size_t size() const noexcept { return moments_.size() + (shown_ ? 0 : 1); }
+  [[nodiscard]] std::size_t position() const noexcept { return shown_.value_or(moments_.size()); }
+  /// Pauses. The later moments last until the next tick.
+  void go_to(World& world, std::size_t position);
+  [[nodiscard]] std::uint64_t tick() const noexcept { return tick_; }
+
+  bool paused = false;
+  bool stepping = false;
+
+private:
+  struct Moment {
+    Checkpoint state;
+    std::vector<PipelineClock> clocks;
+    std::uint64_t tick = 0;
+  };
+
+  void record(World& world, Moment moment);
+
+  const InspectorOptions& options_;
+  std::deque<Moment> moments_;
+  std::optional<std::size_t> shown_; ///< The moment that the world was rewound to.
+  std::uint64_t tick_ = 0;
+  bool failed_ = false;
+};
+
+} // namespace muster::detail
