@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+find_package(OpenCL REQUIRED)
 find_package(EnTT 3.16 QUIET)
 if(NOT EnTT_FOUND)
   message(STATUS "EnTT 3.16 was not found, so Muster runs beside arrays alone. "
@@ -11,8 +12,8 @@ target_link_libraries(bench_harness PRIVATE CLI11::CLI11)
 # The same contenders twice: as configured, and without optimisation.
 foreach(name muster_bench muster_bench_debug)
   add_executable(${name} arrays.cpp muster.cpp systems.cpp reacting.cpp schemas.cpp saving.cpp
-    contenders.cpp)
-  target_link_libraries(${name} PRIVATE bench_harness muster::snapshot)
+    kernels.cpp contenders.cpp)
+  target_link_libraries(${name} PRIVATE bench_harness muster::snapshot muster::gpu OpenCL::OpenCL)
   target_compile_definitions(${name} PRIVATE
     BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_SOURCES="${PROJECT_SOURCE_DIR}")
   if(EnTT_FOUND)

@@ -40,6 +40,7 @@ Contenders contenders() {
   add_systems(list);
   add_schemas(list);
   add_saving(list);
+  add_kernels(list);
   add_reacting(list);
   list.add<Compile>("compile", "Muster", "muster", BENCH_SOURCES "/include");
 #ifdef BENCH_ENTT

@@ -56,7 +56,7 @@ std::vector<Figure> measure(const Workload& workload, const Contenders& contende
       }
     }
   }
-  const std::uint64_t expected = trials.front()->checksum();
+  const std::uint64_t expected = trials.empty() ? 0 : trials.front()->checksum();
   for (std::size_t at = 1; at < trials.size(); ++at) {
     if (trials[at]->checksum() != expected) {
       throw std::runtime_error(std::string(workload.name) + ": the result of " + figures[at].label +

@@ -20,6 +20,7 @@ void add_systems(Contenders& list);
 void add_reacting(Contenders& list);
 void add_schemas(Contenders& list);
 void add_saving(Contenders& list);
+void add_kernels(Contenders& list);
 void add_muster(Contenders& list);
 void add_entt(Contenders& list);
 

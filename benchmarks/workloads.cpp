@@ -55,6 +55,7 @@ const std::vector<Workload>& workloads() {
       {"checkpoint 1%", large_count, {{"all written", 10}}, 1, 5},
       {"rollback", all, {{"arrays", 1 / 1.5}}, 1, 20},
       {"rollback 1%", large_count, {{"all written", 10}}, 1, 5},
+      {"kernel", large_count, {{"OpenCL", 1 / 1.15}}, 1, 30},
       {"frame", 1, {{"EnTT", 3.5}, arrays}, 1, 60, Unit::us, 5},
       {"systems", system_count, {{"arrays", 1 / 6.0}, entt}, 100},
       {"par_each", all, {{"one thread", 1.8}, {"hand-split", 1 / 1.05}}, 1, 12},

@@ -3,6 +3,7 @@ find_dependency(Threads)
 # What the modules link to. One that is missing matters only to a program that uses its module.
 include("${CMAKE_CURRENT_LIST_DIR}/zstd.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/imgui.cmake")
+find_package(OpenCL QUIET)
 
 include("${CMAKE_CURRENT_LIST_DIR}/muster-targets.cmake")
 

@@ -22,3 +22,4 @@ foreach(source ${small_examples})
 endforeach()
 
 add_subdirectory(skirmish)
+add_subdirectory(particles)

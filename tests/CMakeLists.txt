@@ -36,6 +36,9 @@ add_test(NAME Command.Line COMMAND ${CMAKE_COMMAND}
 muster_test(inspector_tests inspector/inspector_test.cpp)
 target_link_libraries(inspector_tests PRIVATE muster::inspector)
 
+muster_test(gpu_tests gpu/gpu_test.cpp)
+target_link_libraries(gpu_tests PRIVATE muster::gpu muster::json rapidcheck)
+
 if(MUSTER_FUZZERS)
   foreach(reader body json)
     add_executable(fuzz_${reader} fuzz/fuzzer.cpp)

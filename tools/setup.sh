@@ -2,14 +2,14 @@
 
 jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 build_packages=(g++ cmake ninja-build)
-module_packages=(libzstd-dev libxxhash-dev nlohmann-json3-dev libcli11-dev libimgui-dev)
+module_packages=(libzstd-dev libxxhash-dev nlohmann-json3-dev libcli11-dev libimgui-dev ocl-icd-opencl-dev)
 example_packages=("${module_packages[@]}" libstb-dev libsdl2-dev)
-test_packages=(libgtest-dev librapidcheck-dev libtbb-dev libglm-dev pkg-config git python3 gdb)
+test_packages=(libgtest-dev librapidcheck-dev libtbb-dev libglm-dev pkg-config git python3 gdb pocl-opencl-icd)
 
 is_installed() {
   case $1 in
     ninja-build) command -v ninja >/dev/null ;;
-    lib* | *-dev) [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
+    lib* | *-dev | *-icd) [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }

@@ -80,6 +80,7 @@ Word visible_rows(const TermColumn& column, std::uint32_t word) noexcept {
 
 ChunkWalk::ChunkWalk(QueryPlan& source) : plan(&source) {
   source.refresh();
+  source.fetch_columns();
   next_chunk = source.chunks().data();
   last_chunk = next_chunk + source.chunks().size();
   next_columns = source.columns();

@@ -41,6 +41,16 @@ void QueryPlan::append(const Chunk& chunk) {
   }
 }
 
+void QueryPlan::fetch_listed() noexcept {
+  const std::uint64_t departures = store_->departures();
+  for (const DataTerm& term : data) {
+    if (Remote* remote = term.component->columns.remote()) {
+      remote->fetch(chunks_);
+    }
+  }
+  departures_ = departures;
+}
+
 void QueryPlan::list_chunks() {
   const std::scoped_lock lock(listing_);
   if (layout_version_ == store_->layout_version()) {
@@ -48,6 +58,7 @@ void QueryPlan::list_chunks() {
   }
   chunks_.clear();
   columns_.clear();
+  departures_ = 0;
   const Filter& filter = match->filter();
   for (const Archetype* archetype : match->archetypes()) {
     for (const Chunk* chunk : archetype->chunks()) {

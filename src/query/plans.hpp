@@ -34,6 +34,12 @@ public:
       list_chunks();
     }
   }
+  /// After refresh, and before a loop: brings back the listed columns that are away.
+  void fetch_columns() noexcept {
+    if (departures_.load(std::memory_order_acquire) != store_->departures()) [[unlikely]] {
+      fetch_listed();
+    }
+  }
   /// Makes this list the rows of `source` that pass `narrowing` now.
   void take_snapshot(QueryPlan& source, Narrowing narrowing);
   [[nodiscard]] bool is_snapshot() const noexcept { return origin != this; }
@@ -78,12 +84,14 @@ private:
   Vector<TermColumn> columns_;
   const Store* store_;
   std::atomic<std::uint64_t> layout_version_{0};
+  std::atomic<std::uint64_t> departures_{0}; ///< Up to which its columns were fetched.
 
 public:
   Vector<Component*> links; ///< Of the LinkedTo terms.
 
 private:
   void list_chunks();
+  void fetch_listed() noexcept;
   void append(const Chunk& chunk);
   void list_sources(const Graph& graph, Entity target);
   void select_sources(const Chunk& chunk, Narrowing narrowing, Selection& rows) const noexcept;

@@ -107,6 +107,13 @@ void TreeOrder::rebuild(const QueryPlan& plan, const Graph* tree) {
 
 TreeWalk::TreeWalk(QueryPlan& plan, std::span<const std::size_t> parent_terms) : plan_(&plan) {
   plan.refresh();
+  plan.fetch_columns();
+  for (const std::size_t term : parent_terms) {
+    // A parent need not be in a listed chunk.
+    if (const ColumnTable& all = plan.data[term].component->columns; all.remote() != nullptr) {
+      all.for_each(&fetch_remote);
+    }
+  }
   Spares<TreeOrder>& spares = plan.owner().tree_orders;
   order_ = &spares.borrow(
       [&](const TreeOrder& order) { return order.is_for(*plan.origin, parent_terms); },

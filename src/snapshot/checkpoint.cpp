@@ -135,7 +135,8 @@ private:
       return;
     }
     if (component.has_plain_cells()) {
-      std::memcpy(values.at(first), column.cells, (chunk.last_live() + 1) * column.stride);
+      std::memcpy(values.at(first), column.current_cells(),
+                  (chunk.last_live() + 1) * column.stride);
       return;
     }
     for (std::uint32_t row = 0; row <= chunk.last_live(); ++row) {

@@ -368,7 +368,7 @@ void RowRestorer::copy_whole(const ChunkJob& job, const ColumnJob& column) noexc
           WholeValue::scatter(cells, row, column.source->at(job.first_row + row));
         });
   } else if (cells.stride != 0) {
-    std::memcpy(cells.cells, column.source->at(job.first_row),
+    std::memcpy(cells.current_cells(), column.source->at(job.first_row),
                 (chunk.last_live() + 1) * cells.stride);
   }
   if (cells.component->tracked) {

@@ -48,7 +48,7 @@ Column carve_column(Carver& carver, Component& component, std::uint32_t capacity
     column.present.words = carver.take_mask(capacity);
   }
   column.disabled.words = carver.take_mask(capacity);
-  column.span = std::max(capacity, least_span);
+  column.span = static_cast<std::uint16_t>(std::max(capacity, least_span));
   if (column.stride != 0) {
     column.cells = carver.take<std::byte>(
         column.stride * (component.info.split != nullptr ? column.span : capacity),

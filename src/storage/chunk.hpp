@@ -27,6 +27,8 @@ public:
   struct Shared {
     /// Changes whenever a chunk or column is made or freed.
     std::uint64_t layout_version = 1;
+    /// Changes whenever a Remote has made columns out of date.
+    std::atomic<std::uint64_t> departures{0};
     std::array<std::byte, max_chunk_rows> tag_cells{}; ///< Stands in for the cells of every tag.
   };
   struct Plan {

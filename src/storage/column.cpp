@@ -1,4 +1,7 @@
 #include <muster/storage/column.hpp>
+#include <muster/storage/component.hpp>
+
+#include <algorithm>
 
 #include <algorithm>
 #include <memory>
@@ -26,7 +29,18 @@ void ColumnTable::reserve_one() {
   release(old, old_mask);
 }
 
+void fetch_remote(const Column& column) noexcept {
+  column.component->columns.remote()->fetch(column);
+}
+
+void ColumnTable::set_remote(Remote& remote) noexcept {
+  remote_ = &remote;
+  for_each([](Column& column) { column.has_remote = true; });
+  std::for_each_n(entries_, mask_ + 1, [](Entry& entry) { entry.chunk = Entry{}.chunk; });
+}
+
 void ColumnTable::insert(Column& column) noexcept {
+  column.has_remote = remote_ != nullptr;
   column.next_in_bucket = guess(column.chunk).column;
   set_first(column.chunk, &column);
   ++size_;
@@ -52,9 +66,10 @@ void ColumnTable::trim() noexcept {
 }
 
 void ColumnTable::set_first(std::uint64_t chunk, Column* column) noexcept {
-  entries_[chunk & mask_] =
-      column == nullptr ? Entry{}
-                        : Entry{column->chunk, column->cells, column->present.words, column};
+  entries_[chunk & mask_] = column == nullptr
+                                ? Entry{}
+                                : Entry{remote_ == nullptr ? column->chunk : Entry{}.chunk,
+                                        column->cells, column->present.words, column};
 }
 
 void ColumnTable::release(Entry* entries, std::size_t mask) noexcept {

@@ -18,6 +18,13 @@ void* Directory::find(const ComponentInfo& type, Entity entity) const {
   return component != nullptr ? find(*component, entity) : nullptr;
 }
 
+bool Directory::has(const ComponentInfo& type, Entity entity) const {
+  const Component* component = find(type);
+  const Location location = entities.locate(entity);
+  const Column* column = component != nullptr ? component->columns.find(location.chunk()) : nullptr;
+  return column != nullptr && column->holds(location.row());
+}
+
 void note_write(const Column& column, std::size_t row, bool marked) noexcept {
   const auto index = static_cast<std::uint32_t>(row);
   if (marked) {

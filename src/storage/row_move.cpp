@@ -110,7 +110,8 @@ MUSTER_INLINE void RowMove::copy_plain_table() const noexcept {
       ++to;
     }
     if (const std::size_t size = from.stride; size != 0) {
-      copy_bytes(to->cells + (to_row * size), from.cells + (from_row * size), size);
+      copy_bytes(to->current_cells() + (to_row * size), from.current_cells() + (from_row * size),
+                 size);
     }
     if (from.stamps != nullptr && from.component->tracked) [[unlikely]] {
       to->stamps->copy_row(to_.index, *from.stamps, from_.index);

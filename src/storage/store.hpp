@@ -89,6 +89,11 @@ public:
   [[nodiscard]] std::size_t count_rows() const noexcept;
   [[nodiscard]] std::uint64_t layout_version() const noexcept { return shared_.layout_version; }
 
+  [[nodiscard]] std::uint64_t departures() const noexcept {
+    return shared_.departures.load(std::memory_order_relaxed);
+  }
+  void note_departure() noexcept { ++shared_.departures; }
+
   /// The row of a placed entity.
   [[nodiscard]] Row row_at(Location location) const noexcept {
     return {&chunk(location.chunk()), location.row()};

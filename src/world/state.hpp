@@ -95,7 +95,8 @@ struct WorldState final : WorldMemory, WorldCore {
   SpinLock cancelling;       ///< Held to cancel a hook while the world is shared.
   std::uint64_t batches = 0; ///< Numbers the batches of ParallelCommands.
   Attachment* task_memory = nullptr;
-  Vector<Entity> doomed; ///< By destroy_later, in call order.
+  Attachment* residency = nullptr; ///< What it keeps on a GPU.
+  Vector<Entity> doomed;           ///< By destroy_later, in call order.
   Vector<Box<Attachment>> attachments;
   WorldRefs handles;
   World* owner = nullptr;

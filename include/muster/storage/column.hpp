@@ -7,11 +7,27 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory_resource>
+#include <span>
 
 namespace muster::detail {
 
 struct Component;
+struct Column;
+class Chunk;
 class Stamps;
+
+/// Keeps newer values of some of a component's columns elsewhere, as on a GPU. Several threads may
+/// fetch at once.
+class MUSTER_VISIBLE Remote {
+public:
+  virtual void fetch(const Column& column) noexcept = 0;
+  virtual void fetch(std::span<const Chunk* const> chunks) noexcept = 0;
+
+protected:
+  ~Remote() = default;
+};
+
+void fetch_remote(const Column& column) noexcept;
 
 /// One component in one chunk. It never moves.
 struct Column {
@@ -24,7 +40,17 @@ struct Column {
   Stamps* stamps = nullptr; ///< Every column of a tracked component has them.
   Column* next_in_bucket = nullptr;
   std::uint32_t chunk = 0;
-  std::uint32_t span = 0; ///< See split.hpp.
+  std::uint16_t span = 0; ///< See split.hpp.
+  bool has_remote = false;
+  mutable bool away = false; ///< The remote has the newer values. It guards this flag.
+
+  /// `cells`, once they are current.
+  [[nodiscard]] MUSTER_INLINE std::byte* current_cells() const noexcept {
+    if (has_remote) [[unlikely]] {
+      fetch_remote(*this);
+    }
+    return cells;
+  }
 
   [[nodiscard]] bool in_table() const noexcept { return present.words == nullptr; }
   /// Whether a live row has a value.
@@ -34,9 +60,13 @@ struct Column {
   [[nodiscard]] bool is_disabled(std::uint32_t row) const noexcept {
     return disabled.any() && disabled.test(row);
   }
-  [[nodiscard]] std::byte* cell(std::uint32_t row) const noexcept { return cells + (row * stride); }
+  [[nodiscard]] std::byte* cell(std::uint32_t row) const noexcept {
+    return current_cells() + (row * stride);
+  }
 
-  [[nodiscard]] SplitRow split_row(std::size_t row) const noexcept { return {cells, span, row}; }
+  [[nodiscard]] SplitRow split_row(std::size_t row) const noexcept {
+    return {current_cells(), span, row};
+  }
 
   /// Clears the bits of a row, in a column that is not in a table.
   void forget(std::uint32_t row) noexcept {
@@ -90,6 +120,10 @@ public:
     }
   }
 
+  /// From then on guess() never finds a column, so that inline code does not reach the cells.
+  void set_remote(Remote& remote) noexcept;
+  [[nodiscard]] Remote* remote() const noexcept { return remote_; }
+
   /// Makes room, so that the next insert cannot fail.
   void reserve_one();
   void insert(Column& column) noexcept;
@@ -106,6 +140,7 @@ private:
   std::size_t size_ = 0;
   std::pmr::memory_resource* memory_;
   Entry none_;
+  Remote* remote_ = nullptr;
 };
 
 } // namespace muster::detail

@@ -62,7 +62,16 @@ public:
     return cell.filled<T>() ? assume_not_null(&value_at<T>(cell.entry->cells, cell.row)) : nullptr;
   }
 
-  /// The same, for writing.
+  template <class T> [[nodiscard]] MUSTER_INLINE bool has(Entity entity) const {
+    Cell cell = guess<T>(entity);
+    if (cell.entry == nullptr) [[unlikely]] {
+      return has(component_info<T>, entity);
+    }
+    return cell.filled<T>();
+  }
+  [[nodiscard]] bool has(const ComponentInfo& type, Entity entity) const;
+
+  /// Like find, for writing.
   template <class T> [[nodiscard]] MUSTER_INLINE T* find_mut(Entity entity, bool marked) const {
     Cell cell = guess<T>(entity);
     if (cell.entry == nullptr) [[unlikely]] {

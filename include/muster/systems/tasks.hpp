@@ -93,7 +93,7 @@ private:
   template <class... Ts> TaskHandle tie_to(Entity entity, bool gives_way) const {
     const auto lost = [entity, directory = &task_.world()->directory] {
       return !directory->entities.locate(entity).alive() ||
-             ((directory->template find<Ts>(entity) == nullptr) || ...);
+             (!directory->template has<Ts>(entity) || ...);
     };
     TaskHandle same = guard("scope", lost, false);
     if (!done()) {

@@ -106,6 +106,7 @@ struct Handles {
   static void batch(const Sink& commands, const Request& request) {
     commands.template batch<Kind, T>(request);
   }
+  template <class Q> static auto rows_of(const Q& query) noexcept { return query.rows(); }
   template <class Handle> static WorldCore& core(const Handle& handle) noexcept {
     return *handle.core_;
   }

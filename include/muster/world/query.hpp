@@ -275,6 +275,9 @@ private:
     }
     return by;
   }
+  [[nodiscard]] detail::QueryRows rows() const noexcept {
+    return {&*world_, plan_, narrowing(), writes};
+  }
   [[nodiscard]] MUSTER_INLINE detail::Visit visit(Marks marks = Marks::all_rows) const {
     return {world_->directory, *plan_, narrowing(), writes, marks};
   }

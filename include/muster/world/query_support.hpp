@@ -17,6 +17,14 @@ namespace muster::detail {
 
 class Arena;
 
+/// A query, for a loop that is not one of its own.
+struct QueryRows {
+  WorldCore* core;
+  QueryPlan* plan;
+  Narrowing narrowing;
+  Writes writes;
+};
+
 /// Errors: disposed, limit, type_conflict.
 QueryPlan& plan_query(WorldCore& core, const QueryKey& key);
 

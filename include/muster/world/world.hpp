@@ -108,7 +108,7 @@ public:
 
   /// False for a dead handle.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE bool has(Entity entity) const {
-    return core_->directory.find<detail::Presence<T>>(entity) != nullptr;
+    return core_->directory.has<detail::Presence<T>>(entity);
   }
   /// Errors: dead_entity, missing_component.
   template <detail::Storable T>
@@ -334,7 +334,7 @@ public:
     detail::runtime_edit(route("remove"), detail::Edit::remove, entity, type);
   }
   [[nodiscard]] bool has(Entity entity, const Type& type) const {
-    return core_->directory.find(*detail::TypeAccess::info(type).component, entity) != nullptr;
+    return core_->directory.has(*detail::TypeAccess::info(type).component, entity);
   }
   /// A copy.
   [[nodiscard]] Record get(Entity entity, const Type& type) const {

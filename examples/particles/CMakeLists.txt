@@ -1,0 +1,6 @@
+if(TARGET muster::gpu)
+  muster_example(particles main.cpp)
+  target_include_directories(example_particles SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+  target_link_libraries(example_particles PRIVATE muster::gpu)
+  add_test(NAME Example.particles COMMAND example_particles --compare --particles 20000 --ticks 60)
+endif()

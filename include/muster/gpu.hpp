@@ -1,0 +1,7 @@
+#pragma once
+
+// Systems that run as OpenCL kernels. Link muster::gpu. The parts may be rearranged.
+
+#include <muster/gpu/device.hpp>
+#include <muster/gpu/kernel.hpp>
+#include <muster/gpu/language.hpp>

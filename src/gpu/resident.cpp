@@ -1,0 +1,226 @@
+#include "gpu/resident.hpp"
+
+#include "world/upkeep.hpp"
+
+#include <muster/world/world.hpp>
+
+namespace muster {
+namespace detail {
+namespace {
+
+constexpr std::size_t slot_alignment = 128;
+
+} // namespace
+
+Resident::Resident(WorldState& world, ClDevice& device, std::mutex& mutex, Component* component)
+    : world_(world), device_(device), mutex_(mutex), component_(component) {
+  if (component != nullptr) {
+    const TermKey term{Role::changed, component->key};
+    window_ = {WorldRef(world), world.watches.open_window({{}, {&term, 1}}, Window::Mode::mirror)};
+  }
+}
+
+template <class ForEach> void Resident::bring_back(ForEach for_each) {
+  bool any = false;
+  // No transfer may be left under way, even after an error.
+  const OnExit wait([&] { any ? void(clFinish(device_.queue.get())) : void(); });
+  for_each([&](const Column& column) {
+    if (column.away) {
+      const Slot& slot = slots_[column.chunk % Location::remnant_chunk];
+      any = true;
+      buffer_.download(slot.offset, column.cells, slot.size);
+    }
+  });
+  if (any) {
+    device_.finish();
+    for_each([](const Column& column) {
+      std::atomic_ref(column.away).store(false, std::memory_order_release);
+    });
+  }
+}
+
+// The callers cannot throw, so the error waits for the next flush.
+void Resident::fetch(const Column& column) noexcept {
+  if (std::atomic_ref(column.away).load(std::memory_order_acquire)) {
+    const std::scoped_lock lock(mutex_);
+    world_.timing.parked.attempt([&] { bring_back([&](auto visit) { visit(column); }); });
+  }
+}
+
+void Resident::fetch(std::span<const Chunk* const> chunks) noexcept {
+  const std::scoped_lock lock(mutex_);
+  world_.timing.parked.attempt([&] {
+    bring_back([&](auto visit) {
+      for (const Chunk* chunk : chunks) {
+        const Column* column = column_in(*chunk);
+        column != nullptr ? visit(*column) : void();
+      }
+    });
+  });
+}
+
+std::size_t Resident::bytes_in(const Chunk& chunk) const noexcept {
+  const Column* column = column_in(chunk);
+  if (column == nullptr) {
+    return chunk.capacity * sizeof(Entity);
+  }
+  return column->stride * (component_->info.split != nullptr ? column->span : chunk.capacity);
+}
+
+Resident::Slot& Resident::slot_of(const Chunk& chunk) {
+  const std::size_t id = chunk.id % Location::remnant_chunk;
+  slots_.resize(std::max(slots_.size(), id + 1));
+  if (slots_[id].birth != chunk.birth) {
+    slots_[id] = {};
+  }
+  return slots_[id];
+}
+
+// The CPU fetches a column before it writes, so one that is away has not been written.
+void Resident::note_host_writes() noexcept {
+  component_->columns.for_each([&](const Column& column) {
+    const std::size_t id = column.chunk % Location::remnant_chunk;
+    if (id < slots_.size() && !column.away && window_.get()->was_touched(*column.stamps)) {
+      slots_[id].current = false;
+    }
+  });
+  window_.get()->advance();
+}
+
+void Resident::repack(std::size_t needed, bool spare) {
+  std::vector<Slot> kept(slots_.size());
+  std::size_t used = 0;
+  for (const Archetype* archetype : world_.store.archetypes()) {
+    for (const Chunk* chunk : archetype->chunks()) {
+      const std::size_t id = chunk->id % Location::remnant_chunk;
+      Column* column = column_in(*chunk);
+      if (id >= slots_.size() || slots_[id].birth != chunk->birth) {
+        continue;
+      }
+      if (chunk->size != 0 && (column != nullptr || component_ == nullptr)) {
+        kept[id] = slots_[id];
+        kept[id].offset = std::exchange(used, used + align_up(slots_[id].size, slot_alignment));
+      } else if (column != nullptr) {
+        column->away = false; // It has no value to lose.
+      }
+    }
+  }
+  if (!spare && used == buffer_.size()) {
+    return;
+  }
+  const std::size_t least = used + needed;
+  const std::size_t roomy = least + (used / 2);
+  ClBuffer fresh(device_, spare && roomy <= device_.largest_buffer &&
+                                  device_.held + roomy <= device_.most_bytes
+                              ? roomy
+                              : least);
+  for (std::size_t id = 0; id < kept.size(); ++id) {
+    if (kept[id].birth != 0 && kept[id].current) {
+      fresh.copy(kept[id].offset, buffer_, slots_[id].offset, kept[id].size);
+    }
+  }
+  buffer_ = std::move(fresh);
+  slots_ = std::move(kept);
+  used_ = used;
+}
+
+bool Resident::send(std::span<const Chunk* const> chunks) {
+  if (component_ != nullptr) {
+    note_host_writes();
+  }
+  std::size_t needed = 0;
+  for (const Chunk* chunk : chunks) {
+    needed += slot_of(*chunk).birth == 0 ? align_up(bytes_in(*chunk), slot_alignment) : 0;
+  }
+  if (used_ + needed > buffer_.size()) {
+    repack(needed, true);
+  }
+  bool sent = false;
+  for (const Chunk* chunk : chunks) {
+    Slot& slot = slot_of(*chunk);
+    if (slot.birth == 0) {
+      slot = {.birth = chunk->birth, .offset = used_, .size = bytes_in(*chunk)};
+      used_ += align_up(slot.size, slot_alignment);
+    }
+    if (!slot.current || (component_ == nullptr && slot.version != chunk->version)) {
+      buffer_.upload(slot.offset,
+                     component_ != nullptr ? static_cast<const void*>(column_in(*chunk)->cells)
+                                           : chunk->entities,
+                     slot.size);
+      slot.version = chunk->version;
+      slot.current = sent = true;
+    }
+  }
+  return sent;
+}
+
+void Resident::note_written(std::span<const Chunk* const> chunks) noexcept {
+  for (const Chunk* chunk : chunks) {
+    column_in(*chunk)->away = true;
+  }
+  window_.get()->advance();
+  world_.store.note_departure();
+}
+
+void Resident::release_unused() {
+  if (users.use_count() == 1) {
+    if (component_ != nullptr) {
+      bring_back([&](auto visit) { component_->columns.for_each(visit); });
+    }
+    slots_.clear();
+  }
+  repack(0, false);
+}
+
+Residency* Residency::find(WorldState& world) noexcept {
+  return static_cast<Residency*>(world.residency);
+}
+
+Residency& Residency::of(WorldState& world, const std::shared_ptr<ClDevice>& device) {
+  if (world.residency == nullptr) {
+    world.residency =
+        world.attachments
+            .emplace_back(Box<Attachment>::make<Residency>(world.memory, world, device))
+            .get();
+  }
+  if (find(world)->device_ != device) {
+    fail(Errc::bad_argument, {"Kernel"},
+         "the kernels of one world must share one Device; pass copies of it");
+  }
+  return *find(world);
+}
+
+Resident& Residency::resident(Component* component) {
+  const auto known = std::ranges::find(residents_, component, &Resident::component);
+  if (known != residents_.end()) {
+    return **known;
+  }
+  Resident& made =
+      *residents_.emplace_back(std::make_unique<Resident>(world_, *device_, mutex, component));
+  if (component != nullptr) {
+    component->columns.set_remote(made);
+  }
+  return made;
+}
+
+void Residency::release_unused() {
+  const std::scoped_lock lock(mutex);
+  std::ranges::for_each(residents_, &Resident::release_unused);
+}
+
+void Residency::trim() noexcept {
+  // Moving needs room for a while. Without it, the memory stays as it is.
+  FirstError().attempt([&] { release_unused(); });
+}
+
+} // namespace detail
+
+void gpu::release_unused(World& world) {
+  detail::WorldState& state = state_of(detail::Handles::core(world), "release_unused");
+  require_idle(state, "release_unused");
+  if (detail::Residency* residency = detail::Residency::find(state)) {
+    residency->release_unused();
+  }
+}
+
+} // namespace muster
