@@ -20,6 +20,9 @@ option(MUSTER_EXAMPLES "Build the examples" ${muster_extras})
 option(MUSTER_BENCHMARKS "Build the benchmarks" OFF)
 option(MUSTER_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 
+# Under a sanitizer, small examples and tests that run the compiler are left out.
+string(REGEX MATCH "-fsanitize" muster_sanitized "${CMAKE_CXX_FLAGS}")
+
 # For programs whose work is done in the libraries, and that would take long to optimise.
 function(muster_unoptimised target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O0>)

@@ -1,7 +1,7 @@
 find_package(CLI11 QUIET)
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
-if(NOT CLI11_FOUND OR NOT STB_INCLUDE_DIR)
-  message(FATAL_ERROR "Skirmish needs CLI11 and stb (Debian: libcli11-dev libstb-dev). "
+if(NOT CLI11_FOUND OR NOT STB_INCLUDE_DIR OR NOT TARGET muster::json)
+  message(FATAL_ERROR "Skirmish needs muster::json, CLI11 and stb (Debian: libcli11-dev libstb-dev). "
                       "Install them, or configure with -DMUSTER_EXAMPLES=OFF.")
 endif()
 

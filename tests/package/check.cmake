@@ -54,3 +54,11 @@ if(WAY STREQUAL installed)
   must(${COMPILER} -std=c++20 ${CMAKE_CURRENT_LIST_DIR}/outside.cpp ${flags} -o ${work}/by_pkg_config)
   expect_answer_then_abort(${work}/by_pkg_config)
 endif()
+
+if(WAY STREQUAL installed)
+  must(${CMAKE_COMMAND} -S ${BINARIES}/tests/docs/tutorial -B ${work}/tutorial ${options}
+       -DCMAKE_CXX_COMPILER=${COMPILER})
+  must(${CMAKE_COMMAND} --build ${work}/tutorial)
+  must(${work}/tutorial/rocks)
+  must(${work}/prefix/bin/muster info ${SOURCES}/tests/snapshot/samples/format-1.sav)
+endif()
