@@ -88,7 +88,7 @@ World simulate(const Options& options, const gpu::Device& device, gpu::Backend b
   }
   device.finish();
   const std::chrono::duration<double, std::milli> spent = std::chrono::steady_clock::now() - start;
-  const auto& kernel = pipeline.system<gpu::Kernel<Fly>>("fly");
+  const auto& kernel = pipeline.get<gpu::Kernel<Fly>>("fly");
   std::cout << (kernel.backend() == gpu::Backend::gpu ? device.description()
                                                       : "the CPU, as " + kernel.reason())
             << ": "

@@ -118,9 +118,9 @@ std::vector<std::string> Pipeline::stages() const {
 }
 
 detail::SystemBody& Pipeline::body_of(std::string_view name, const detail::TypeId& type) const {
-  detail::SystemBody& body = *state("system").roster.require(name, "system").body;
+  detail::SystemBody& body = *state("get").roster.require(name, "get").body;
   if (body.type != &type) {
-    detail::fail(Errc::type_conflict, {.name = "system", .type = type.name, .label = name},
+    detail::fail(Errc::type_conflict, {.name = "get", .type = type.name, .label = name},
                  "the system is a " + std::string(body.type->name));
   }
   return body;

@@ -142,7 +142,7 @@ TEST_F(Gpu, WritesCountAsChangesAndOrderSystems) {
 TEST_F(Gpu, AutomaticChoosesByRowsAndSaysWhy) {
   const Entity entity = world.spawn(Charge{});
   add<Recharge>({.min_rows = 100});
-  const auto& kernel = pipeline.system<gpu::Kernel<Recharge>>("Recharge");
+  const auto& kernel = pipeline.get<gpu::Kernel<Recharge>>("Recharge");
   pipeline.run(0);
   EXPECT_EQ(kernel.backend(), Backend::cpu);
   EXPECT_EQ(kernel.reason(), "there are fewer matches than min_rows, 100");
@@ -208,7 +208,7 @@ TEST(NoGpu, AutomaticFallsBackAndGpuRefuses) {
   pipeline.add("any", gpu::Kernel<Recharge>(none, {.min_rows = 0}));
   pipeline.run(0);
   EXPECT_EQ(world.get<Charge>(entity).level, 1U);
-  EXPECT_TRUE(pipeline.system<gpu::Kernel<Recharge>>("any").reason().starts_with("no OpenCL"));
+  EXPECT_TRUE(pipeline.get<gpu::Kernel<Recharge>>("any").reason().starts_with("no OpenCL"));
   pipeline.add("insists", gpu::Kernel<Recharge>(none, {Backend::gpu}));
   EXPECT_ERROR(io, pipeline.run(0));
 }

@@ -43,8 +43,8 @@ TEST(Pipeline, ListsItsStagesAndGivesASystemBack) {
   pipeline.run(0);
   EXPECT_EQ(pipeline.stages(), (Log{"early", "late"}));
   EXPECT_EQ(pipeline.order("late"), Log{"count"});
-  EXPECT_EQ(pipeline.system<Counter>("count").runs, 1);
-  EXPECT_ERROR(type_conflict, pipeline.system<Counter>("idle"));
+  EXPECT_EQ(pipeline.get<Counter>("count").runs, 1);
+  EXPECT_ERROR(type_conflict, pipeline.get<Counter>("idle"));
   EXPECT_ERROR(bad_argument, pipeline.order("never"));
 }
 

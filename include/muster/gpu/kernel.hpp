@@ -118,7 +118,7 @@ public:
   explicit Kernel(const Device& device, const KernelOptions& options = {})
       : detail::KernelSystemFor<K, Filters...>(device, options) {}
 
-  /// Where the last run was, and why. Reach the kernel through Pipeline::system.
+  /// Where the last run was, and why. Reach the kernel through Pipeline::get.
   [[nodiscard]] Backend backend() const noexcept { return this->launcher_.backend(); }
   [[nodiscard]] const std::string& reason() const noexcept { return this->launcher_.reason(); }
   /// The OpenCL program.

@@ -44,7 +44,7 @@ public:
   void remove(std::string_view name);
   [[nodiscard]] bool has(std::string_view name) const;
   /// The object that was added. Error: type_conflict, if it is no S.
-  template <detail::Callable S> [[nodiscard]] S& system(std::string_view name) {
+  template <detail::Callable S> [[nodiscard]] S& get(std::string_view name) {
     return static_cast<detail::SystemOf<S>&>(body_of(name, detail::type_id<S>)).object();
   }
 
