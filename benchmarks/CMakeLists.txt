@@ -12,10 +12,11 @@ target_link_libraries(bench_harness PRIVATE CLI11::CLI11)
 # The same contenders twice: as configured, and without optimisation.
 foreach(name muster_bench muster_bench_debug)
   add_executable(${name} arrays.cpp muster.cpp systems.cpp reacting.cpp schemas.cpp saving.cpp
-    kernels.cpp contenders.cpp)
+    kernels.cpp sweeps.cpp growth.cpp contenders.cpp)
   target_link_libraries(${name} PRIVATE bench_harness muster::snapshot muster::gpu OpenCL::OpenCL)
   target_compile_definitions(${name} PRIVATE
-    BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_SOURCES="${PROJECT_SOURCE_DIR}")
+    BENCH_COMPILER="${CMAKE_CXX_COMPILER}" BENCH_SOURCES="${PROJECT_SOURCE_DIR}"
+    BENCH_OBJECT="${CMAKE_CURRENT_BINARY_DIR}/compiled.o")
   if(EnTT_FOUND)
     get_target_property(entt_includes EnTT::EnTT INTERFACE_INCLUDE_DIRECTORIES)
     list(GET entt_includes 0 entt_includes)

@@ -234,7 +234,7 @@ public:
     free_rows_.clear();
   }
   void run() override {
-    constexpr std::size_t tenth = standard_count / 10;
+    const std::size_t tenth = standard_count / 10;
     for (std::size_t first = 0; first < standard_count; first += tenth) {
       for (const std::uint32_t row : std::span(order_).subspan(first, tenth)) {
         alive_.reset(row);

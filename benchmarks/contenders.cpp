@@ -2,6 +2,7 @@
 #include "scene.hpp"
 
 #include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
 
 namespace bench {
@@ -13,9 +14,10 @@ namespace {
 
 class Compile final : public Trial {
 public:
-  Compile(const std::string& library, const std::string& includes)
-      : command_("'" BENCH_COMPILER "' -std=c++20 -O2 -DNDEBUG -c -o /dev/null -I'" + includes +
-                 "' '" BENCH_SOURCES "/benchmarks/hello/" + library + ".cpp'") {}
+  Compile(const std::string& library, const std::string& includes, bool size = false)
+      : size_(size),
+        command_("'" BENCH_COMPILER "' -std=c++20 -O2 -DNDEBUG -c -o '" BENCH_OBJECT "' -I'" +
+                 includes + "' '" BENCH_SOURCES "/benchmarks/hello/" + library + ".cpp'") {}
 
   void run() override {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread exists during this workload.
@@ -24,12 +26,24 @@ public:
     }
     ++compiled_;
   }
+  std::optional<double> figure() override {
+    return size_ ? std::optional(static_cast<double>(std::filesystem::file_size(BENCH_OBJECT)))
+                 : std::nullopt;
+  }
   std::uint64_t checksum() override { return compiled_; }
 
 private:
+  bool size_;
   std::string command_;
   std::uint64_t compiled_ = 0;
 };
+
+void add_compiles(Contenders& list, const char* label, const std::string& library,
+                  const char* includes) {
+  list.add<Compile>("compile", label, library, includes);
+  list.add<Compile>("large compile", label, library + "_large", includes);
+  list.add<Compile>("large object", label, library + "_large", includes, true);
+}
 
 } // namespace
 
@@ -42,10 +56,12 @@ Contenders contenders() {
   add_saving(list);
   add_kernels(list);
   add_reacting(list);
-  list.add<Compile>("compile", "Muster", "muster", BENCH_SOURCES "/include");
+  add_sweeps(list);
+  add_growth(list);
+  add_compiles(list, "Muster", "muster", BENCH_SOURCES "/include");
 #ifdef BENCH_ENTT
   add_entt(list);
-  list.add<Compile>("compile", "EnTT", "entt", BENCH_ENTT);
+  add_compiles(list, "EnTT", "entt", BENCH_ENTT);
 #endif
   return list;
 }

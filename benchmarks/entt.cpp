@@ -193,6 +193,7 @@ public:
   void run() override {
     auto local = locals_.rbegin();
     auto global = globals_.rbegin();
+    // NOLINTNEXTLINE(modernize-loop-convert)
     for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
       place_under(*global++, *local++,
                   node->parent != entt::null ? &globals_.get(node->parent) : nullptr);
@@ -273,7 +274,7 @@ class Destroy final : public Trial, Scene {
 public:
   void prepare() override { order_ = populate_shuffled(standard_count); }
   void run() override {
-    constexpr std::size_t tenth = standard_count / 10;
+    const std::size_t tenth = standard_count / 10;
     for (std::size_t first = 0; first < standard_count; first += tenth) {
       for (const entity target : std::span(order_).subspan(first, tenth)) {
         registry.destroy(target);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <ostream>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ public:
   /// Comes before each sample, and is not timed.
   virtual void prepare() {}
   virtual void run() = 0;
+  /// In ns or bytes, from a trial that measures its last run by itself.
+  virtual std::optional<double> figure() { return std::nullopt; }
   /// Depends on all the work done, and not on the order of rows.
   virtual std::uint64_t checksum() = 0;
 };
@@ -38,7 +41,7 @@ struct Contender {
 class Contenders {
 public:
   template <class T, class... Args>
-  void add(std::string workload, std::string label, Args... args) {
+  void add(std::string workload, std::string label, const Args&... args) {
     all.push_back({std::move(workload), std::move(label),
                    [=] { return std::unique_ptr<Trial>(std::make_unique<T>(args...)); }});
   }
@@ -70,6 +73,7 @@ struct Workload {
   int rounds = 40;
   Unit unit = Unit::ns;
   int samples_per_round = 4;
+  bool slow = false; ///< It runs only if it is named.
 };
 
 struct Figure {
@@ -85,8 +89,9 @@ Build this_build();
 std::vector<Figure> measure(const Workload& workload, const Contenders& contenders);
 
 void print_heading(std::ostream& out, Build build);
-void print_rows(std::ostream& out, const Workload& workload, std::span<const Figure> figures,
-                Build build);
+/// Returns a line for each target that was missed, or could not be measured.
+std::string print_rows(std::ostream& out, const Workload& workload, std::span<const Figure> figures,
+                       Build build);
 void print_figures(std::ostream& out, std::span<const Figure> figures);
 
 } // namespace bench

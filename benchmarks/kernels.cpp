@@ -5,6 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 // A kernel system beside a hand-written OpenCL program over flat buffers, on the same device.
@@ -98,8 +99,8 @@ public:
     program_ = clCreateProgramWithSource(context_, 1, &source, nullptr, nullptr);
     must(clBuildProgram(program_, 1, &device, "-cl-std=CL1.2", nullptr, nullptr));
     kernel_ = clCreateKernel(program_, "move", nullptr);
-    buffers_ = {clCreateBuffer(context_, CL_MEM_COPY_HOST_PTR, bytes, positions_.data(), nullptr),
-                clCreateBuffer(context_, CL_MEM_COPY_HOST_PTR, bytes, velocities.data(), nullptr)};
+    buffers_ = {clCreateBuffer(context_, CL_MEM_COPY_HOST_PTR, bytes_, positions_.data(), nullptr),
+                clCreateBuffer(context_, CL_MEM_COPY_HOST_PTR, bytes_, velocities.data(), nullptr)};
     for (cl_uint at = 0; at < 2; ++at) {
       must(clSetKernelArg(kernel_, at, sizeof(cl_mem), &buffers_.at(at)));
     }
@@ -119,14 +120,14 @@ public:
     must(clFinish(queue_));
   }
   std::uint64_t checksum() override {
-    must(clEnqueueReadBuffer(queue_, buffers_[0], CL_TRUE, 0, bytes, positions_.data(), 0, nullptr,
+    must(clEnqueueReadBuffer(queue_, buffers_[0], CL_TRUE, 0, bytes_, positions_.data(), 0, nullptr,
                              nullptr));
     return std::transform_reduce(positions_.begin(), positions_.end(), std::uint64_t{0},
                                  std::plus(), [](const Position& place) { return hash(place); });
   }
 
 private:
-  static constexpr std::size_t bytes = large_count * sizeof(Position);
+  std::size_t bytes_ = large_count * sizeof(Position);
 
   std::vector<Position> positions_{large_count};
   cl_context context_;

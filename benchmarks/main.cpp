@@ -1,4 +1,4 @@
-#include "harness.hpp"
+#include "scene.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -16,22 +16,31 @@ bool has_target_in(const bench::Workload& workload, bench::Build build) {
 int run(int argc, char** argv) {
   std::vector<std::string> names;
   bool every_variant = false;
+  bool check = false;
+  std::size_t scale = 1;
   CLI::App app("Runs Muster, EnTT and hand-written arrays on the same work.");
-  app.add_option("workloads", names, "Run only the workloads whose names start so")
-      ->check([](const std::string& name) {
-        const bool known = std::ranges::any_of(bench::workloads(), [&](const auto& workload) {
-          return workload.name.starts_with(name);
-        });
-        return known ? "" : "no workload's name starts with " + name;
-      });
+  app.add_option("workloads", names, "Run only the workloads whose names start so");
   app.add_flag("--all", every_variant, "Also print the figure of every variant");
+  app.add_flag("--check", check, "List the targets that were missed, and then fail");
+  app.add_option("--scale", scale, "Multiply the numbers of entities")->check(CLI::Range(1, 100));
   CLI11_PARSE(app, argc, argv);
+  bench::standard_count *= scale;
+  bench::large_count *= scale;
+  for (const std::string& name : names) {
+    if (std::ranges::none_of(bench::workloads(), [&](const auto& workload) {
+          return workload.name.starts_with(name);
+        })) {
+      throw std::runtime_error("no workload's name starts with " + name);
+    }
+  }
 
   const bench::Contenders contenders = bench::contenders();
   const bench::Build build = bench::this_build();
   bool first = true;
+  std::string shortfalls;
   for (const bench::Workload& workload : bench::workloads()) {
-    const bool chosen = names.empty() || std::ranges::any_of(names, [&](const std::string& name) {
+    const bool chosen = (names.empty() && !workload.slow) ||
+                        std::ranges::any_of(names, [&](const std::string& name) {
                           return workload.name.starts_with(name);
                         });
     if (!chosen || !has_target_in(workload, build)) {
@@ -41,10 +50,14 @@ int run(int argc, char** argv) {
       bench::print_heading(std::cout, build);
     }
     const std::vector<bench::Figure> figures = bench::measure(workload, contenders);
-    bench::print_rows(std::cout, workload, figures, build);
+    shortfalls += bench::print_rows(std::cout, workload, figures, build);
     if (every_variant) {
       bench::print_figures(std::cout, figures);
     }
+  }
+  if (check && !shortfalls.empty()) {
+    std::cout << "\nShort of the target:\n" << shortfalls;
+    return 1;
   }
   return 0;
 }

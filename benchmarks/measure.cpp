@@ -1,4 +1,4 @@
-#include "harness.hpp"
+#include "scene.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -20,14 +20,14 @@ double sample(Trial& trial, const Workload& workload) {
   if (workload.unit == Unit::bytes) {
     const double before = heap_bytes();
     trial.run();
-    return heap_bytes() - before;
+    return trial.figure().value_or(heap_bytes() - before);
   }
   const auto start = std::chrono::steady_clock::now();
   for (int run = 0; run < workload.runs_per_sample; ++run) {
     trial.run();
   }
   const std::chrono::duration<double, std::nano> spent = std::chrono::steady_clock::now() - start;
-  const double ns = spent.count() / workload.runs_per_sample;
+  const double ns = trial.figure().value_or(spent.count() / workload.runs_per_sample);
   if (workload.unit == Unit::ns) {
     return ns;
   }
@@ -45,9 +45,12 @@ std::vector<Figure> measure(const Workload& workload, const Contenders& contende
       figures.push_back({contender.label, std::numeric_limits<double>::infinity()});
     }
   }
+  const int rounds =
+      std::min(workload.rounds,
+               std::max(3, workload.rounds / static_cast<int>(standard_count / usual_count)));
   // Contenders take turns, so a slow minute hits all alike. A turn has several samples, so that
   // the later ones find the caches warm.
-  for (int round = 0; round < workload.rounds; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     for (std::size_t at = 0; at < trials.size(); ++at) {
       for (int turn = 0; turn < workload.samples_per_round; ++turn) {
         const double value =

@@ -188,7 +188,7 @@ class Destroy final : public Trial {
 public:
   void prepare() override { scene_.fill(standard_count); }
   void run() override {
-    constexpr std::size_t tenth = standard_count / 10;
+    const std::size_t tenth = standard_count / 10;
     for (std::size_t first = 0; first < standard_count; first += tenth) {
       for (const Entity entity : std::span(scene_.entities).subspan(first, tenth)) {
         scene_.world.destroy(entity);
@@ -221,9 +221,9 @@ private:
   std::uint64_t sum_ = 0;
 };
 
-class Frame final : public FrameTrial {
+class Frame : public FrameTrial {
 public:
-  Frame() { age(); }
+  explicit Frame(int frames = frames_before_timing) { age(frames); }
   void run() override {
     movers_.each(Move{});
     toggle(burns, Burning{1});
@@ -244,6 +244,9 @@ public:
     return read_sum + hash_all<Position, Health, Burning>(world_);
   }
 
+protected:
+  [[nodiscard]] const World& world() const { return world_; }
+
 private:
   template <class T> void toggle(const std::vector<std::uint32_t>& picks, T value) {
     for (const std::uint32_t number : picks) {
@@ -261,6 +264,19 @@ private:
   Query<Position, const Velocity, Without<Frozen>> movers_ =
       world_.query<Position, const Velocity, Without<Frozen>>();
   Query<Health, With<Burning>> burning_ = world_.query<Health, With<Burning>>();
+};
+
+/// Worlds of different ages hold different values, so only the count of entities is compared.
+class AgedFrame final : public Frame {
+public:
+  AgedFrame(int frames, bool bytes) : Frame(frames), bytes_(bytes) {}
+  std::optional<double> figure() override {
+    return bytes_ ? std::optional(static_cast<double>(world().memory().total)) : std::nullopt;
+  }
+  std::uint64_t checksum() override { return world().size(); }
+
+private:
+  bool bytes_;
 };
 
 class Systems final : public Trial {
@@ -406,6 +422,10 @@ void add_muster(Contenders& list) {
   list.add<RandomGet>("random_get 100k", "Muster", standard_count);
   list.add<RandomGet>("random_get 1M", "Muster", large_count);
   list.add<Frame>("frame", "Muster");
+  for (const bool bytes : {false, true}) {
+    list.add<AgedFrame>(bytes ? "aged memory" : "aged frame", "Muster", 20'000, bytes);
+    list.add<AgedFrame>(bytes ? "aged memory" : "aged frame", "young", frames_before_timing, bytes);
+  }
   list.add<Systems>("systems", "Muster");
   list.add<Packed5>("packed_5", "Muster");
   list.add<SimpleIter>("simple_iter", "Muster");

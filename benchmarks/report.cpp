@@ -48,13 +48,21 @@ void print_heading(std::ostream& out, Build build) {
   print_line(out, {"---", "---", "---:", "---", "---:", "---:", "---:", "---"});
 }
 
-void print_rows(std::ostream& out, const Workload& workload, std::span<const Figure> figures,
-                Build build) {
+std::string print_rows(std::ostream& out, const Workload& workload, std::span<const Figure> figures,
+                       Build build) {
   constexpr std::array units{"ns", "us", "ms", "bytes"};
+  std::string shortfalls;
   for (const Target& target : workload.targets) {
     const Figure* ours = best_of(figures, target.muster);
     const Figure* rival = best_of(figures, target.rival);
-    if (!target.applies_to(build) || ours == nullptr || rival == nullptr) {
+    if (!target.applies_to(build)) {
+      continue;
+    }
+    if (ours == nullptr || rival == nullptr) {
+      shortfalls += target.speedup > 0
+                        ? std::string(workload.name) + ": " + std::string(target.rival) +
+                              " is not there to compare with\n"
+                        : "";
       continue;
     }
     const double ratio = rival->value / ours->value;
@@ -65,7 +73,12 @@ void print_rows(std::ostream& out, const Workload& workload, std::span<const Fig
                      rival->label, digits(rival->value), digits(ratio),
                      target.speedup > 0 ? digits(target.speedup) : "",
                      target.speedup > 0 ? verdict : ""});
+    if (ratio < target.speedup) {
+      shortfalls += std::string(workload.name) + variant + ": " + digits(ratio) + " against " +
+                    rival->label + ", for a target of " + digits(target.speedup) + '\n';
+    }
   }
+  return shortfalls;
 }
 
 void print_figures(std::ostream& out, std::span<const Figure> figures) {

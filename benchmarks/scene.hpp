@@ -21,11 +21,16 @@ void add_reacting(Contenders& list);
 void add_schemas(Contenders& list);
 void add_saving(Contenders& list);
 void add_kernels(Contenders& list);
+void add_sweeps(Contenders& list);
+void add_growth(Contenders& list);
 void add_muster(Contenders& list);
 void add_entt(Contenders& list);
 
-inline constexpr std::size_t standard_count = 100'000;
-inline constexpr std::size_t large_count = 1'000'000;
+inline constexpr std::size_t usual_count = 100'000;
+// --scale multiplies these two before anything reads them.
+inline std::size_t standard_count = usual_count;
+inline std::size_t large_count = 10 * usual_count;
+inline constexpr std::size_t spawns_in_a_frame = 200;
 inline constexpr std::size_t event_count = 10'000;
 inline constexpr std::size_t task_count = 1000;
 inline constexpr std::size_t added_systems = 1000;
@@ -162,8 +167,8 @@ public:
   }
 
 protected:
-  void age() {
-    for (int frame = 0; frame < frames_before_timing; ++frame) {
+  void age(int frames = frames_before_timing) {
+    for (int frame = 0; frame < frames; ++frame) {
       prepare();
       run();
     }

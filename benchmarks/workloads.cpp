@@ -4,7 +4,7 @@
 namespace bench {
 
 const std::vector<Workload>& workloads() {
-  constexpr std::size_t all = standard_count;
+  const std::size_t all = standard_count;
   constexpr Target arrays{"arrays"};
   constexpr Target entt{"EnTT"};
   constexpr Target raw_pages{"raw EnTT pages"};
@@ -56,7 +56,7 @@ const std::vector<Workload>& workloads() {
       {"rollback", all, {{"arrays", 1 / 1.5}}, 1, 20},
       {"rollback 1%", large_count, {{"all written", 10}}, 1, 5},
       {"kernel", large_count, {{"OpenCL", 1 / 1.15}}, 1, 30},
-      {"frame", 1, {{"EnTT", 3.5}, arrays}, 1, 60, Unit::us, 5},
+      {"frame", 1, {{"EnTT", 3.5}, arrays, {"EnTT", 0, Build::debug}}, 1, 60, Unit::us, 5},
       {"systems", system_count, {{"arrays", 1 / 6.0}, entt}, 100},
       {"par_each", all, {{"one thread", 1.8}, {"hand-split", 1 / 1.05}}, 1, 12},
       {"par_each 1k", 1000, {{"each", 1 / 1.2}}, 200},
@@ -74,6 +74,23 @@ const std::vector<Workload>& workloads() {
       {"frag_iter", 1, {entt, arrays}, 8, 100},
       {"entity_cycle", 1, {entt, arrays}, 4, 40, Unit::us},
       {"add_remove_1k", 1, {entt, arrays}, 4, 40, Unit::us},
+      {"sweep 4 B", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"sweep 20 B", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"sweep 64 B", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"sweep 256 B", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"sweep 1%", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"sweep 10%", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"sweep 50%", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"sweep 99%", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"sweep reference", all, {{"masked arrays", 1 / 1.5}}, 1, 10},
+      {"many archetypes", 10'000, {{"a tenth", 0.5}}, 1, 3, Unit::ns, 2},
+      {"many queries", 500, {{"a tenth", 0.5}}, 1, 3, Unit::ns, 2},
+      {"growing, 99.9%", 1, {entt}, 1, 3, Unit::us, 1},
+      {"growing, worst", 1, {entt}, 1, 3, Unit::us, 1},
+      {"aged frame", 1, {{"young", 1 / 1.1}}, 1, 60, Unit::us, 5, true},
+      {"aged memory", all, {{"young", 1 / 1.01}}, 1, 1, Unit::bytes, 1, true},
+      {"large compile", 1, {{"EnTT", 0, Build::baseline}}, 1, 1, Unit::ms, 1, true},
+      {"large object", 1, {{"EnTT", 0, Build::baseline}}, 1, 1, Unit::bytes, 1, true},
       {"memory", all, {{"arrays", 92.6 / 112}, entt}, 1, 1, Unit::bytes, 1},
       {"compile", 1, {{"EnTT", 2.5, Build::baseline}}, 1, 3, Unit::ms, 1},
   };

@@ -45,9 +45,10 @@ target_compile_features(muster PUBLIC cxx_std_20)
 target_include_directories(muster PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # At -O2, g++ would leave the loops over mask words scalar, inline nothing that is exported, and
-# stop inlining half-way through a unit of this size.
+# stop inlining half-way through a unit of this size. And it would copy a Route as one vector from
+# two stores, which stalls until every earlier store has reached the cache.
 target_compile_options(muster PRIVATE
-  "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fno-semantic-interposition;--param=inline-unit-growth=200>")
+  "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fno-tree-slp-vectorize;-fno-semantic-interposition;--param=inline-unit-growth=200>")
 
 # Each module is built if what it needs is there.
 

@@ -8,15 +8,19 @@ include(GoogleTest)
 function(muster_test name)
   add_executable(${name} ${ARGN})
   # Batches parse the headers once for several files. Names in them must be distinct.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE muster::muster GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES NO_PRETTY_VALUES 
     PROPERTIES TIMEOUT 900 LABELS ${name})
 endfunction()
 
-file(GLOB unit_tests CONFIGURE_DEPENDS
-  base/*.cpp schema/*.cpp storage/*.cpp query/*.cpp world/*.cpp systems/*.cpp model/*.cpp)
+# These try the inline code, and so are optimised. Most others are not, as that triples their build.
+file(GLOB inline_tests CONFIGURE_DEPENDS storage/*.cpp query/*.cpp model/*.cpp)
+muster_test(inline_tests ${inline_tests})
+target_link_libraries(inline_tests PRIVATE rapidcheck)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS base/*.cpp schema/*.cpp world/*.cpp systems/*.cpp)
 muster_test(muster_tests ${unit_tests})
 target_link_libraries(muster_tests PRIVATE rapidcheck nlohmann_json::nlohmann_json Threads::Threads)
 set_source_files_properties(base/type_identity_other.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -42,7 +46,7 @@ target_link_libraries(gpu_tests PRIVATE muster::gpu muster::json rapidcheck)
 muster_test(debug_tests debug/entitlements_test.cpp)
 target_compile_options(debug_tests PRIVATE -UNDEBUG)
 
-foreach(name save_tests inspector_tests gpu_tests debug_tests)
+foreach(name muster_tests save_tests inspector_tests gpu_tests debug_tests)
   muster_unoptimised(${name})
 endforeach()
 

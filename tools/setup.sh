@@ -43,15 +43,22 @@ need() {
   exit 1
 }
 
-# Tells CMake where EnTT is, fetching it once if micromamba can.
+# from_conda FOLDER FILE ARGS... installs into build/FOLDER, unless it has FILE or there is no
+# micromamba. It succeeds if FILE is then there.
+from_conda() {
+  local prefix=$root/build/$1 file=$2
+  shift 2
+  if [[ ! -e $prefix/$file ]] && command -v micromamba >/dev/null; then
+    echo "run: fetching $1 from conda-forge" >&2
+    micromamba create -y -q -p "$prefix" -c conda-forge --override-channels "$@" >&2 || true
+  fi
+  [[ -e $prefix/$file ]]
+}
+
+# Tells CMake where EnTT is.
 find_entt() {
   local prefix=$root/build/entt
-  if [[ ! -d $prefix/include/entt ]] && command -v micromamba >/dev/null; then
-    echo "run: fetching EnTT 3.16 from conda-forge" >&2
-    micromamba create -y -q -p "$prefix" -c conda-forge --override-channels --no-deps entt=3.16 >&2 ||
-      true
-  fi
-  if [[ -d $prefix/include/entt ]]; then
+  if from_conda entt include/entt entt=3.16 --no-deps; then
     export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$prefix
   fi
 }

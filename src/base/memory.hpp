@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/huge_pages.hpp"
+
 #include <algorithm>
 #include <cstddef>
 #include <memory_resource>
@@ -43,6 +45,9 @@ private:
   void* do_allocate(std::size_t size, std::size_t alignment) override {
     const std::scoped_lock lock(mutex_);
     void* block = upstream_->allocate(size, alignment);
+    if (upstream_ == std::pmr::new_delete_resource()) {
+      advise_huge_pages(block, size);
+    }
     bytes_ += size;
     return block;
   }

@@ -21,7 +21,7 @@ template <class T> T device_info(cl_device_id device, cl_device_info what) {
 /// `ask(size, bytes, size_needed)` is one of OpenCL's calls that give text.
 std::string ask_text(const char* call, auto ask) {
   std::size_t size = 0;
-  check_cl(ask(0, nullptr, &size), call);
+  check_cl(ask(size, nullptr, &size), call);
   std::string text(size + 1, '\0');
   check_cl(ask(size, text.data(), nullptr), call);
   return text.substr(0, text.find('\0'));

@@ -99,9 +99,7 @@ private:
     const auto pass = [&](const void* value, std::size_t size) {
       check_cl(clSetKernelArg(entry.kernel.get(), position++, size, value), "clSetKernelArg");
     };
-    const auto pass_value = [&](const auto& value) {
-      pass(&value, sizeof(value));
-    }; // NOLINT(bugprone-sizeof-expression)
+    const auto pass_value = [&]<class T>(const T& value) { pass(&value, sizeof(T)); };
     pass_value(tiles_.buffer.get());
     pass_value(static_cast<cl_uint>(first));
     auto resident = residents_.begin();

@@ -125,7 +125,7 @@ void Resident::repack(std::size_t needed, bool spare) {
 }
 
 bool Resident::send(std::span<const Chunk* const> chunks) {
-  if (component_ != nullptr) {
+  if (component_ != nullptr && window_.get()->was_any_touched()) {
     note_host_writes();
   }
   std::size_t needed = 0;

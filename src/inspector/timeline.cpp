@@ -19,7 +19,8 @@ bool Timeline::next_tick(World& world) {
     return false;
   }
   if (shown_) {
-    moments_.resize(*std::exchange(shown_, std::nullopt));
+    moments_.resize(*shown_);
+    shown_.reset();
   }
   if (tick_ % options_.every == 0 && options_.history != 0 && !failed_) {
     const std::size_t each = state_of(Handles::core(world)).memory.bytes() + 1;

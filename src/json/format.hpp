@@ -22,9 +22,12 @@ void for_each_handle_list(auto& image, auto visit) {
 
 std::string write_json(const Image& image);
 
+using EntityNames = std::map<std::string, Entity, std::less<>>;
+std::string suggest_entity(std::string_view wrong, const EntityNames& names);
+
 struct JsonContents {
   Image image;
-  std::map<std::string, Entity, std::less<>> names;
+  EntityNames names;
   bool is_scene = false; ///< Its handles mean nothing outside it.
 };
 

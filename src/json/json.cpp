@@ -1,6 +1,5 @@
 #include <muster/json.hpp>
 
-#include "schema/schema_builder.hpp"
 #include "snapshot/capture.hpp"
 #include "snapshot/format.hpp"
 #include "snapshot/merge.hpp"
@@ -28,12 +27,9 @@ Entity Scene::named(std::string_view name) const {
   if (const auto found = names_.find(name); found != names_.end()) {
     return found->second;
   }
-  std::vector<std::string_view> known;
-  for (const auto& [other, entity] : names_) {
-    known.push_back(other);
-  }
+
   fail(Errc::bad_argument, {.name = "named", .label = name},
-       "no entity of the scene has this name" + suggest(name, known));
+       "no entity of the scene has this name" + suggest_entity(name, names_));
 }
 
 std::string save_json(const World& world) {

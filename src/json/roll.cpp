@@ -5,6 +5,12 @@
 
 namespace muster::detail {
 
+std::string suggest_entity(std::string_view wrong, const EntityNames& names) {
+  std::vector<std::string_view> known(names.size());
+  std::ranges::transform(names, known.begin(), &EntityNames::value_type::first);
+  return suggest(wrong, known);
+}
+
 Roll::Roll(const Document& document, JsonContents& contents, Budget& budget)
     : document_(document), contents_(contents), budget_(budget) {
   enlist(document.root().find("entities"), {});
@@ -105,12 +111,9 @@ Entity Roll::resolve(const Node& node) {
   if (parse_handle(node.text)) {
     return read_handle(node);
   }
-  std::vector<std::string_view> names;
-  for (const auto& [name, entity] : contents_.names) {
-    names.push_back(name);
-  }
-  document_.refuse(node,
-                   "no entity has the name " + in_quotes(node.text) + suggest(node.text, names));
+
+  document_.refuse(node, "no entity has the name " + in_quotes(node.text) +
+                             suggest_entity(node.text, contents_.names));
 }
 
 void Roll::free_missing_slots() {

@@ -42,6 +42,12 @@ std::uint32_t cut_into_segments(const Selection& rows, Segment* segments) noexce
     std::uint32_t word = lowest_bit(left);
     const std::uint32_t begin = word * word_bits;
     Word bits = rows.words[word];
+    // One test for the commonest word, as a second for zero could not be predicted.
+    if (((bits | 0x100) & ((bits | 0x100) + 1)) != 0) [[likely]] {
+      *out = {begin, begin, bits};
+      out += bits != 0 ? 1 : 0;
+      continue;
+    }
     while (bits == full_word && (left & (bit_of(word) << 1)) != 0) {
       left &= left - 1;
       bits = rows.words[++word];

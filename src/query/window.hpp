@@ -27,6 +27,10 @@ public:
     return stamps.touched_after(tests_.front().bookmark.since);
   }
 
+  [[nodiscard]] bool was_any_touched() const noexcept {
+    return tests_.front().component->tracker->touched_after(tests_.front().bookmark.since);
+  }
+
   /// Adds the chunks that can have a row to pass, or returns false if any chunk can.
   bool list_candidates(const Store& store, Vector<const Chunk*>& chunks) const;
   /// At least the words of the chunk that have a row to pass.

@@ -11,6 +11,10 @@ namespace muster::detail {
 namespace {
 
 struct Mismatch {
+  void prefix(const std::string& step) {
+    path = step + (path.empty() || path[0] == '[' ? "" : ".") + path;
+  }
+
   std::string path;
   std::string what;
 };
@@ -45,8 +49,7 @@ std::optional<Mismatch> compare_values(const Schema& left, const void* a, const 
     if (auto found =
             compare_values(*one.schema, static_cast<const std::byte*>(a) + one.offset,
                            *other.schema, static_cast<const std::byte*>(b) + other.offset)) {
-      found->path = std::string(one.name) +
-                    (found->path.empty() || found->path[0] == '[' ? "" : ".") + found->path;
+      found->prefix(std::string(one.name));
       return found;
     }
   }
@@ -55,8 +58,7 @@ std::optional<Mismatch> compare_values(const Schema& left, const void* a, const 
     const Elements other = elements_of(right, b);
     for (std::size_t at = 0; at < std::min(one.count, other.count); ++at) {
       if (auto found = compare_values(*left.element, one[at], *right.element, other[at])) {
-        found->path = '[' + std::to_string(at) + ']' +
-                      (found->path.empty() || found->path[0] == '[' ? "" : ".") + found->path;
+        found->prefix('[' + std::to_string(at) + ']');
         return found;
       }
     }

@@ -11,6 +11,7 @@ public:
 
   Bytes run(bool portable) {
     out_.reserve(estimate());
+    advise_huge_pages(out_.data(), out_.capacity());
     out_.resize(header_size);
     put(image_.content);
     put_types(portable);

@@ -69,6 +69,7 @@ ValueArray::ValueArray(const ComponentInfo& info, std::size_t count)
   made_.resize(info.plain ? 0 : count);
   bytes_ = static_cast<std::byte*>(
       ::operator new((stride_ * count) + 1, std::align_val_t{info.alignment}));
+  advise_huge_pages(bytes_, stride_ * count);
 }
 
 ValueArray& ValueArray::operator=(ValueArray&& other) noexcept {

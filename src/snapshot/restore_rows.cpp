@@ -224,42 +224,53 @@ void RowRestorer::plan_arrival(const ChunkJob& job, const ColumnJob& column, std
   }
 }
 
+std::unordered_map<Entity, Row> RowRestorer::list_new_rows() const {
+  std::unordered_map<Entity, Row> rows;
+  for (const ChunkJob& job : chunks_) {
+    for_each_bit(
+        *job.chunk, [&](std::size_t word) { return job.live[word] & ~job.stay[word]; },
+        [&](std::uint32_t row) {
+          rows[job.table->entities[job.first_row + row]] = {job.chunk, row};
+        });
+  }
+  return rows;
+}
+
+void RowRestorer::plan_transient(ColumnJob& column, std::uint32_t row, Row to) {
+  const Column& old = *column.column;
+  Component& component = *old.component;
+  if (to.chunk->holds_remnants() && !component.info.retained) {
+    return;
+  }
+  Arrival arrival{&to.chunk->masked_column(component), to.index, Arrival::News::none,
+                  old.is_disabled(row)};
+  arrival.pooled = component.is_sparse() ? component.value_in(old, row) : stage(component.info);
+  arrival.old_column = &old;
+  arrival.old_row = row;
+  arrival.added = component.tracked ? old.stamps->added.of(row) : 0;
+  arrival.changed = component.tracked ? old.stamps->changed.of(row) : 0;
+  arrivals_.push_back(arrival);
+  column.claimed[row / word_bits] |= bit_of(row);
+}
+
 void RowRestorer::plan_transients() {
-  std::unordered_map<Entity, Row> new_rows;
+  const auto is_transient = [](const ColumnJob& column) {
+    return column.column->component->info.transient && !column.column->component->links;
+  };
+  if (std::ranges::none_of(columns_, is_transient)) {
+    return;
+  }
+  const std::unordered_map<Entity, Row> new_rows = list_new_rows();
   for (const ChunkJob& job : chunks_) {
     for (ColumnJob& column : columns_of(job)) {
-      Component& component = *column.column->component;
-      if (!component.info.transient || component.links) {
-        continue;
-      }
-      for (const ChunkJob& other : new_rows.empty() ? std::span(chunks_) : std::span<ChunkJob>()) {
-        for_each_bit(
-            *other.chunk, [&](std::size_t word) { return other.live[word] & ~other.stay[word]; },
-            [&](std::uint32_t row) {
-              new_rows[other.table->entities[other.first_row + row]] = {other.chunk, row};
-            });
-      }
-      new_rows[Entity{}] = {};
-      const Column& old = *column.column;
-      for_each_bit(
-          *job.chunk, [&](std::size_t word) { return old.present.words[word] & ~job.stay[word]; },
-          [&](std::uint32_t row) {
-            const auto found = new_rows.find(job.chunk->entities[row]);
-            if (found == new_rows.end() ||
-                (found->second.chunk->holds_remnants() && !component.info.retained)) {
-              return;
-            }
-            Arrival arrival{&found->second.chunk->masked_column(component), found->second.index,
-                            Arrival::News::none, old.is_disabled(row)};
-            arrival.pooled =
-                component.is_sparse() ? component.value_in(old, row) : stage(component.info);
-            arrival.old_column = &old;
-            arrival.old_row = row;
-            arrival.added = component.tracked ? old.stamps->added.of(row) : 0;
-            arrival.changed = component.tracked ? old.stamps->changed.of(row) : 0;
-            arrivals_.push_back(arrival);
-            column.claimed[row / word_bits] |= bit_of(row);
-          });
+      const auto leaving = [&](std::size_t word) {
+        return is_transient(column) ? column.column->present.words[word] & ~job.stay[word] : 0;
+      };
+      for_each_bit(*job.chunk, leaving, [&](std::uint32_t row) {
+        if (const auto found = new_rows.find(job.chunk->entities[row]); found != new_rows.end()) {
+          plan_transient(column, row, found->second);
+        }
+      });
     }
   }
 }

@@ -64,6 +64,8 @@ private:
   void plan_column(const ChunkJob& job, Column& column);
   void plan_arrivals(const ChunkJob& job, ColumnJob& column);
   void plan_arrival(const ChunkJob& job, const ColumnJob& column, std::uint32_t row);
+  [[nodiscard]] std::unordered_map<Entity, Row> list_new_rows() const;
+  void plan_transient(ColumnJob& column, std::uint32_t row, Row to);
   void plan_transients();
   void claim(const Column& column, std::uint32_t row) noexcept;
   void* stage(const ComponentInfo& info);

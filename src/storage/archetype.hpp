@@ -50,11 +50,11 @@ public:
   /// Makes `count` free rows of one word live.
   void occupy(Chunk& chunk, std::uint32_t word, Word rows, std::uint32_t count) noexcept {
     chunk.occupy(word, rows, count);
-    size_ += count;
-    ++version;
-    if (chunk.full()) [[unlikely]] {
-      mark_full(chunk);
-    }
+    count_arrivals(chunk, count);
+  }
+  void occupy(Row row) noexcept {
+    row.chunk->occupy(row.index);
+    count_arrivals(*row.chunk, 1);
   }
   void vacate(Row row) noexcept {
     if (row.chunk->full()) [[unlikely]] {
@@ -65,6 +65,12 @@ public:
     ++version;
   }
 
+  void vacate(Chunk& chunk, std::uint32_t word, Word rows, std::uint32_t count) noexcept {
+    mark_open(chunk);
+    chunk.vacate(word, rows, count);
+    size_ -= count;
+    ++version;
+  }
   void set_live_rows(Chunk& chunk, const Word* words) noexcept;
 
   /// The archetype with `component` added or removed, if that step was taken before.
@@ -90,6 +96,13 @@ private:
     Archetype* archetype;
   };
 
+  void count_arrivals(const Chunk& chunk, std::uint32_t count) noexcept {
+    size_ += count;
+    ++version;
+    if (chunk.full()) [[unlikely]] {
+      mark_full(chunk);
+    }
+  }
   void recount() noexcept;
   void mark_full(const Chunk& chunk) noexcept;
   void mark_open(Chunk& chunk) noexcept;

@@ -74,6 +74,16 @@ public:
       first_free_ = capacity;
     }
   }
+  /// The same for one row. In a packed chunk the next spawn need not wait for the search.
+  void occupy(std::uint32_t row) noexcept {
+    if (row == size && packed() && (row + 1) % word_bits != 0) [[likely]] {
+      live.set(row);
+      first_free_ = size = row + 1;
+      ++version;
+    } else {
+      occupy(row / word_bits, bit_of(row), 1);
+    }
+  }
   /// Marks a row as free. Its other bits stay until clear_bits.
   void vacate(std::uint32_t row) noexcept {
     live.reset(row);
@@ -81,6 +91,14 @@ public:
     --size;
     ++version;
     first_free_ = std::min(first_free_, row);
+  }
+  /// The same for some live rows of one word.
+  void vacate(std::uint32_t word, Word rows, std::uint32_t count) noexcept {
+    live.store(word, live.words[word] & ~rows);
+    open_words_ |= bit_of(word);
+    size -= count;
+    ++version;
+    first_free_ = std::min(first_free_, (word * word_bits) + lowest_bit(rows));
   }
   /// Replaces the live mask, and touches nothing else of the rows.
   void set_live_rows(const Word* words) noexcept;

@@ -2,8 +2,6 @@
 #include <muster/storage/component.hpp>
 
 #include <algorithm>
-
-#include <algorithm>
 #include <memory>
 #include <utility>
 

@@ -1,6 +1,7 @@
 #include "storage/compaction.hpp"
 
 #include "base/unwind.hpp"
+#include "storage/hole_filling.hpp"
 #include "storage/rows.hpp"
 
 namespace muster::detail {
@@ -21,7 +22,11 @@ void close_holes(Store& store, Archetype& archetype) {
     if (open == nullptr || open->position > last->position || (open == last && last->packed())) {
       return;
     }
-    move_within(store, {last, last->last_live()}, {open, open->first_free()});
+    if (last->plain && !last->may_have_disabled) {
+      fill_holes(store, *open, *last);
+    } else {
+      move_within(store, {last, last->last_live()}, {open, open->first_free()});
+    }
     last = last_used(archetype, last->position + std::size_t{1});
   }
 }

@@ -26,7 +26,7 @@ void EntityIndex::grow_to(std::size_t count) {
   if (count <= capacity_) {
     return;
   }
-  const std::size_t grown = std::size_t{capacity_} + (capacity_ / 2);
+  const std::size_t grown = std::size_t{capacity_} + (capacity_ / 4);
   const std::size_t capacity = std::max(count, std::min<std::size_t>(grown, limits_->entities));
   std::uint64_t* slots = SlotAllocator(memory_).allocate(capacity);
   if (slots_ != nullptr) {
@@ -141,17 +141,26 @@ void EntityIndex::issue_placed(std::span<Entity> out, std::uint32_t chunk,
   std::uint32_t location = (chunk << row_bits) | first_row;
   std::uint32_t next_free = first_free_;
   std::uint32_t slot_count = slot_count_;
-  for (Entity& entity : out) {
-    std::uint64_t generation = first_generation;
-    std::uint32_t index = next_free;
-    if (index == no_slot) {
-      index = slot_count++;
-    } else {
-      generation = slots[index] & generation_bits;
-      next_free = (static_cast<std::uint32_t>(slots[index]) ^ index) & no_slot;
-    }
+  auto entity = out.begin();
+  const auto issue_next = [&](std::uint32_t index, std::uint64_t generation) {
     slots[index] = generation | (index ^ location++);
-    entity = Entity::from_bits(generation | index);
+    *entity++ = Entity::from_bits(generation | index);
+  };
+  while (entity != out.end() && next_free != no_slot) {
+    // Free slots mostly follow each other. Guessing so spares each step the wait for the one
+    // before.
+    const auto first = entity;
+    for (const std::uint32_t start = next_free; entity != out.end();) {
+      const std::uint32_t index = start + static_cast<std::uint32_t>(entity - first);
+      next_free = (static_cast<std::uint32_t>(slots[index]) ^ index) & no_slot;
+      issue_next(index, slots[index] & generation_bits);
+      if (next_free - index != 1) {
+        break;
+      }
+    }
+  }
+  while (entity != out.end()) {
+    issue_next(slot_count++, first_generation);
   }
   first_free_ = next_free;
   slot_count_ = slot_count;

@@ -4,22 +4,29 @@
 #include "storage/row_move.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <numeric>
 #include <string>
 
 namespace muster::detail {
 namespace {
 
-// Each pass copies what is there already, so the work is a few long memcpy calls.
+// The first cells make a pattern of whole cache lines, which is then repeated front to back. A long
+// memcpy between addresses this close would go backwards, or take a slow path.
 void fill_cells(const Column& column, std::uint32_t first, std::uint32_t count, const void* value) {
   const std::size_t total = column.stride * count;
-  std::byte* cells = column.cell(first);
-  std::memcpy(cells, value, column.stride);
-  const std::size_t longest = column.stride * std::max<std::size_t>(1, 8192 / (column.stride + 1));
-  for (std::size_t done = column.stride; done < total;) {
-    const std::size_t piece = std::min({done, longest, total - done});
-    std::memcpy(cells + done, cells, piece);
-    done += piece;
+  const std::size_t period = std::lcm(column.stride, std::size_t{cache_line});
+  std::byte* const cells = column.cell(first);
+  std::size_t done = 0;
+  for (; done < std::min(total, period); done += column.stride) {
+    std::memcpy(cells + done, value, column.stride);
   }
+  std::size_t from = 0;
+  for (; done + cache_line <= total; done += cache_line) {
+    std::memcpy(cells + done, cells + from, cache_line);
+    from = from + cache_line == period ? 0 : from + cache_line;
+  }
+  std::memcpy(cells + done, cells + from, total - done);
 }
 
 // How many rows from `first` on are free, up to `most`.
@@ -53,6 +60,21 @@ void place(Store& store, Entity entity, const Bundle& bundle, const Value* value
   }
   undo.dismiss();
   occupy(store, row, entity, bundle);
+}
+
+MUSTER_NOINLINE Spawned spawn_any_cells(Store& store, const Bundle& bundle) {
+  const Row row = store.free_row(*bundle.archetype);
+  std::byte** cells = bundle.columns.data();
+  for (const Bundle::Part& part : bundle.parts) {
+    const Column& column = column_for(*row.chunk, part);
+    note_added(column, row.index / word_bits, bit_of(row.index));
+    *cells++ = column.current_cells();
+  }
+  bundle.chunk_birth = row.chunk->birth;
+  bundle.place.row = row.index;
+  const Entity entity = store.entities().issue();
+  occupy(store, row, entity, bundle);
+  return {entity, &bundle.place};
 }
 
 void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::span<Entity> out,

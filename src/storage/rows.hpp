@@ -47,19 +47,26 @@ inline void occupy(Store& store, Row row, Entity entity, const Bundle& bundle) n
 /// Gives a reserved entity its row, with one value for each part of the bundle.
 void place(Store& store, Entity entity, const Bundle& bundle, const Value* values);
 
-/// For a bundle of plain cells: spawns an entity, and lists the cells that the caller must fill.
-inline Entity spawn_cells(Store& store, const Bundle& bundle, std::byte** cells) {
-  const Row row = store.free_row(*bundle.archetype);
-  for (const Bundle::Part& part : bundle.parts) {
-    const Column& column = column_for(*row.chunk, part);
-    note_added(column, row.index / word_bits, bit_of(row.index));
-    *cells++ = column.cell(row.index);
+/// For a bundle of plain cells: spawns an entity, whose cells the caller must fill.
+Spawned spawn_any_cells(Store& store, const Bundle& bundle);
+/// The same, with the commonest case inline.
+MUSTER_INLINE Spawned spawn_cells(Store& store, const Bundle& bundle) {
+  Chunk* const chunk = bundle.archetype->first_open();
+  // What is not tracked is not remote either.
+  if (chunk == nullptr || !bundle.all_in_table || store.directory().tracks) [[unlikely]] {
+    return spawn_any_cells(store, bundle);
   }
+  if (std::exchange(bundle.chunk_birth, chunk->birth) != chunk->birth) {
+    std::ranges::transform(bundle.parts, bundle.columns.begin(), [&](const Bundle::Part& part) {
+      return chunk->table[part.column].cells;
+    });
+  }
+  const Row row{chunk, chunk->first_free()};
+  bundle.place.row = row.index;
   const Entity entity = store.entities().issue();
-  occupy(store, row, entity, bundle);
-  return entity;
+  store.occupy(row, entity);
+  return {entity, &bundle.place};
 }
-
 /// For a bundle of plain cells: spawns an entity for each element of `out`, all with the same
 /// values. `made` counts them, also if it fails.
 void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::span<Entity> out,
@@ -100,7 +107,7 @@ void end_row(Store& store, Row row) noexcept;
 void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept;
 
 /// Ends a live entity, placed or not, or a remnant, with all its values.
-inline void destroy(Store& store, Entity entity, Location location) noexcept {
+MUSTER_INLINE void destroy(Store& store, Entity entity, Location location) noexcept {
   if (!location.reserved()) [[likely]] {
     const Row row = store.row_at(location);
     if (!row.chunk->plain || !location.alive()) {

@@ -89,6 +89,8 @@ const Bundle& Store::add_bundle(const BundleKey& key) {
     part.column = static_cast<std::uint32_t>(bundle->archetype->position_of(*part.component));
     bundle->all_in_table = bundle->all_in_table && part.in_table;
   }
+  bundle->columns.resize(bundle->parts.size());
+  bundle->place.columns = bundle->columns.data();
   bundle_by_key_.reserve_one();
   Bundle& kept = *bundles_.emplace_back(std::move(bundle));
   bundle_by_key_.insert(key, kept);

@@ -20,12 +20,17 @@ struct Bundle {
     std::uint32_t column; ///< Its place in the table, if it is in one.
   };
 
-  explicit Bundle(std::pmr::memory_resource& memory) : parts(&memory) {}
+  explicit Bundle(std::pmr::memory_resource& memory) : parts(&memory), columns(&memory) {}
 
   Archetype* archetype = nullptr;
   Vector<Part> parts; ///< In the order of the arguments.
   bool all_in_table = true;
   bool plain_cells = true; ///< Every part is plain, and none sparse.
+
+  // Where the last spawn went. The next mostly goes to the same chunk.
+  mutable std::uint64_t chunk_birth = 0;
+  mutable Vector<std::byte*> columns;
+  mutable Spawned::Place place{};
 };
 
 /// Owns a world's component types, archetypes and chunks, and makes them on demand. What happens
@@ -111,11 +116,11 @@ public:
   }
   void reserve_rows(Archetype& archetype, std::size_t count);
 
-  void occupy(Row row, Entity entity) noexcept {
+  MUSTER_INLINE void occupy(Row row, Entity entity) noexcept {
     Chunk& chunk = *row.chunk;
     chunk.entities[row.index] = entity;
     entities().place(entity, chunk.id, row.index);
-    chunk.archetype->occupy(chunk, row.index / word_bits, bit_of(row.index), 1);
+    chunk.archetype->occupy(row);
   }
   /// The row keeps its values and their bits, for the caller to end.
   void vacate(Row row) noexcept {

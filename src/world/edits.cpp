@@ -54,6 +54,10 @@ MUSTER_INLINE void edit_entity(Route route, Edit edit, Entity entity) {
   }
 }
 
+MUSTER_NOINLINE void destroy_noticed(Route route, Entity entity) {
+  edit_entity(route, Edit::destroy, entity);
+}
+
 // Issues the handle of a spawn or clone, and carries it out or queues it.
 MUSTER_INLINE Entity submit_new(WorldState& state, CommandQueue* queue, Command command) {
   command.entity = state.directory.entities.issue();
@@ -67,7 +71,7 @@ MUSTER_INLINE Entity submit_new(WorldState& state, CommandQueue* queue, Command 
   return command.entity;
 }
 
-bool is_observed(const WorldState& state, const Bundle& bundle) noexcept {
+MUSTER_INLINE bool is_observed(const WorldState& state, const Bundle& bundle) noexcept {
   const auto observed = [](const Bundle::Part& part) { return part.component->observers != 0; };
   return state.store.observed() &&
          (state.hooks.watch_queries() || state.watches.watch_everything() || !state.rules.empty() ||
@@ -90,13 +94,13 @@ Entity spawn_values(Route route, const BundleKey& key, const Value* values) {
                     {.edit = Edit::spawn, .values = values, .bundle = &allowed_bundle(state, key)});
 }
 
-Entity try_spawn_cells(WorldCore& core, const BundleKey& key, std::byte** cells) {
+Spawned try_spawn_cells(WorldCore& core, const BundleKey& key) {
   if (core.depth != 0) {
     return {};
   }
   WorldState& state = state_of(core);
   const Bundle& bundle = state.store.bundle(key);
-  return is_observed(state, bundle) ? Entity{} : spawn_cells(state.store, bundle, cells);
+  return is_observed(state, bundle) ? Spawned{} : spawn_cells(state.store, bundle);
 }
 
 Entity copy_entity(Route route, Edit edit, Entity original) {
@@ -135,7 +139,7 @@ void destroy(Route route, Entity entity) {
       return;
     }
   }
-  edit_entity(route, Edit::destroy, entity);
+  destroy_noticed(route, entity);
 }
 
 void destroy_later(Route route, Entity entity) {

@@ -13,7 +13,8 @@ namespace muster::detail {
 /// One watch. Edits leave it a note for each entity that came or went, and stamps tell the rest.
 class WatchState {
 public:
-  WatchState(std::pmr::memory_resource& memory, Store& store, QueryPlan& plan, const QueryKey& key);
+  WatchState(std::pmr::memory_resource& memory, Store& store, QueryPlan& source,
+             const QueryKey& key);
 
   Changes read();
 

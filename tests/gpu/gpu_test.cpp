@@ -94,7 +94,7 @@ protected:
 TEST_F(Gpu, OnlyTheChunksThatTheCpuTouchesTravel) {
   using Traffic = std::pair<std::uint64_t, std::uint64_t>;
   constexpr std::uint64_t one_chunk = 4096 * sizeof(Charge);
-  const Entities entities = world.spawn_many(5 * 4096, Charge{}, Position{});
+  const Entities entities = world.spawn_many(std::size_t{5} * 4096, Charge{}, Position{});
   add<Recharge>();
   pipeline.run(0);
   const std::uint64_t launches = device.usage().launches;

@@ -23,7 +23,7 @@ std::string outline(const Schema& schema) {
   return text;
 }
 
-enum class Mood : std::int16_t { calm };
+enum class Mood : std::int16_t { calm }; // NOLINT(performance-enum-size)
 struct Everything {
   bool flag;
   Mood mood;
@@ -31,7 +31,7 @@ struct Everything {
   std::string label;
   Position place;
   std::vector<Everything> more;
-  std::optional<Ref> friend_;
+  std::optional<Ref> partner;
   std::array<std::uint64_t, 2> pair;
   std::any anything;
   const Entity owner{};
@@ -53,7 +53,7 @@ TEST(Reflection, FindsTheNameKindAndOffsetOfEachField) {
                                     {"label", Kind::string, offset(sample.label)},
                                     {"place", Kind::structure, offset(sample.place)},
                                     {"more", Kind::vector, offset(sample.more)},
-                                    {"friend_", Kind::optional, offset(sample.friend_)},
+                                    {"partner", Kind::optional, offset(sample.partner)},
                                     {"pair", Kind::array, offset(sample.pair)},
                                     {"anything", Kind::opaque, offset(sample.anything)},
                                     {"owner", Kind::entity, offset(sample.owner)}}));

@@ -186,15 +186,19 @@ template <class T> constexpr Lifecycle make_lifecycle() {
 }
 template <class T> inline constexpr Lifecycle lifecycle = make_lifecycle<T>();
 
+template <class T> constexpr Kind kind_of_integer() {
+  // Whether char has a sign depends on the platform, and a schema must not.
+  const Kind first = std::is_signed_v<T> && !std::same_as<T, char> ? Kind::int8 : Kind::uint8;
+  return static_cast<Kind>(static_cast<int>(first) + std::countr_zero(sizeof(T)));
+}
+
 template <class T> constexpr Kind kind_of() {
   if constexpr (std::is_enum_v<T>) {
     return kind_of<std::underlying_type_t<T>>();
   } else if constexpr (std::same_as<T, bool>) {
     return Kind::boolean;
   } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
-    // Whether char has a sign depends on the platform, and a schema must not.
-    const Kind first = std::is_signed_v<T> && !std::same_as<T, char> ? Kind::int8 : Kind::uint8;
-    return static_cast<Kind>(static_cast<int>(first) + std::countr_zero(sizeof(T)));
+    return kind_of_integer<T>();
   } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
     return sizeof(T) == 4 ? Kind::float32 : Kind::float64;
   } else if constexpr (std::same_as<T, Entity> || std::same_as<T, Ref>) {

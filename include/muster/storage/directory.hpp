@@ -22,6 +22,17 @@ struct Cell {
   }
 };
 
+/// A new entity whose cells are yet to be filled. It fits in two registers.
+struct Spawned {
+  struct Place {
+    std::size_t row;
+    std::byte* const* columns; ///< The cells of each value's column.
+  };
+
+  Entity entity;
+  const Place* place = nullptr;
+};
+
 /// Stamps a row of a tracked component as changed, or with `marked` false as merely written.
 void note_write(const Column& column, std::size_t row, bool marked) noexcept;
 

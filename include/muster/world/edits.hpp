@@ -59,9 +59,9 @@ struct Request {
 };
 
 Entity spawn_values(Route route, const BundleKey& key, const Value* values);
-/// Spawns if no hook or queue is involved, and leaves it to the caller to copy a plain value into
-/// each of `cells`. Else returns null.
-Entity try_spawn_cells(WorldCore& core, const BundleKey& key, std::byte** cells);
+/// Spawns if no hook or queue is involved, and leaves it to the caller to copy the plain values in.
+/// Else the entity is null.
+Spawned try_spawn_cells(WorldCore& core, const BundleKey& key);
 /// `edit` is clone or instantiate.
 Entity copy_entity(Route route, Edit edit, Entity original);
 std::vector<Entity> instantiate_many(Route route, Entity prefab, std::size_t count);
@@ -120,13 +120,12 @@ template <class... Ts> constexpr const BundleKey& checked_bundle() noexcept {
 template <class... Args> MUSTER_INLINE Entity spawn(Route route, Args&&... args) {
   const BundleKey& key = checked_bundle<std::remove_cvref_t<Args>...>();
   if constexpr ((is_plain_cell<std::remove_cvref_t<Args>> && ...)) {
-    std::array<std::byte*, sizeof...(Args)> cells;
-    const Entity entity =
-        route.queue == nullptr ? try_spawn_cells(*route.core, key, cells.data()) : Entity{};
-    if (entity) {
-      [[maybe_unused]] std::size_t at = 0;
-      (copy_cell(cells[at++], args), ...);
-      return entity;
+    const Spawned spawned = route.queue == nullptr ? try_spawn_cells(*route.core, key) : Spawned{};
+    if (spawned.entity) [[likely]] {
+      [[maybe_unused]] const std::size_t row = spawned.place->row;
+      [[maybe_unused]] std::byte* const* column = spawned.place->columns;
+      (copy_cell(*column++ + (row * sizeof(args)), args), ...);
+      return spawned.entity;
     }
   }
   const std::array<Value, sizeof...(Args)> values{value_of<Args>(args)...};
@@ -199,6 +198,14 @@ MUSTER_INLINE void mark_present(const ColumnTable::Entry& entry, std::size_t row
   }
 }
 
+MUSTER_INLINE void mark_absent(const ColumnTable::Entry& entry, std::size_t row) noexcept {
+  const Word after = entry.present[row / word_bits] & ~bit_of(row);
+  entry.present[row / word_bits] = after;
+  if (after == 0 || entry.column->disabled.any()) [[unlikely]] {
+    entry.column->forget(static_cast<std::uint32_t>(row));
+  }
+}
+
 template <class T> MUSTER_INLINE void store_cell(const Cell& cell, const T& value) noexcept {
   copy_cell(cell.entry->cells + (cell.row * sizeof(T)), value);
   if constexpr (storage_of<T> == Storage::bitmap) {
@@ -249,7 +256,7 @@ template <class Arg> MUSTER_INLINE void set(Route route, Entity entity, Arg&& ar
 template <class T> MUSTER_INLINE void remove(Route route, Entity entity) {
   if constexpr (is_plain<T> && storage_of<T> == Storage::bitmap) {
     if (Cell cell = direct_cell<T>(route, entity); cell.entry != nullptr) [[likely]] {
-      cell.entry->column->forget(static_cast<std::uint32_t>(cell.row));
+      mark_absent(*cell.entry, cell.row);
       return;
     }
   }

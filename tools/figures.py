@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Rewrites the first table and the chart of docs/performance.md: ./run bench | tools/figures.py"""
+
+import math
+import re
+import sys
+from collections import namedtuple
+from pathlib import Path
+
+DOCS = Path(__file__).resolve().parent.parent / "docs"
+Row = namedtuple("Row", "workload unit ours rival theirs ratio target verdict")
+
+
+def rows_of(text):
+    lines = [line for line in text.splitlines() if line.startswith("|")][2:]
+    return [Row(*(cell.strip() for cell in line.strip("|").split("|"))) for line in lines]
+
+
+def table(baseline, debug, native):
+    def key(row):
+        return row.workload, row.rival.split()[0], row.target
+
+    def ratio(row):
+        return "" if row is None else f"**{row.ratio}**" if row.verdict == "MISSED" else row.ratio
+
+    twins = {key(row): row for row in native}
+    text = "| Workload | Muster | Rival | Rival's | Ratio | Native | Target |\n|---|--:|---|--:|--:|--:|--:|\n"
+    for row in baseline + [row._replace(workload=row.workload + " at `-O0`") for row in debug]:
+        ours = f"{row.ours} {row.unit.replace('us', 'µs')}"
+        text += f"| {row.workload} | {ours} | {row.rival} | {row.theirs} | {ratio(row)} "
+        text += f"| {ratio(twins.get(key(row)))} | {row.target} |\n"
+    return text
+
+
+def chart(rows):
+    def x(ratio):
+        return round(260 + 52 * math.log2(float(ratio)))
+
+    rows = [row for row in rows if row.rival.startswith("EnTT")]
+    height = 60 + 18 * len(rows)
+    parts = [
+        f'<rect width="760" height="{height}" fill="white"/>',
+        '<text x="10" y="18">Times as good as EnTT, at -O2. A black mark is the target.</text>',
+    ]
+    for ratio in (0.5, 1, 2, 4, 8, 16, 64, 256):
+        parts += [
+            f'<rect x="{x(ratio)}" y="44" width="1" height="{height - 50}" fill="#ccc"/>',
+            f'<text x="{x(ratio)}" y="40" text-anchor="middle">{ratio}</text>',
+        ]
+    for at, row in enumerate(rows):
+        y, (left, right) = 48 + 18 * at, sorted((x(1), x(row.ratio)))
+        name = row.workload + (" (storage)" if "storage" in row.rival else "")
+        colour = "#3a78c8" if float(row.ratio) >= 1 else "#d0503c"
+        parts += [
+            f'<text x="10" y="{y + 11}">{name}</text>',
+            f'<rect x="{left}" y="{y}" width="{right - left}" height="13" fill="{colour}"/>',
+            f'<text x="750" y="{y + 11}" text-anchor="end">{row.ratio}</text>',
+            f'<rect x="{x(row.target) - 1}" y="{y - 1}" width="3" height="15"/>' if row.target else "",
+        ]
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{height}" font-family="sans-serif" font-size="12">'
+    return "\n".join(filter(None, [head, *parts, "</svg>\n"]))
+
+
+if __name__ == "__main__":
+    builds = [rows_of(text) for text in sys.stdin.read().split("\nBuilt ")[1:]]
+    if len(builds) != 3:
+        sys.exit("figures.py: give it the whole output of ./run bench")
+    page = DOCS / "performance.md"
+    page.write_text(re.sub(r"\| Workload \| Muster \|.*?\n(?=\n)", lambda _: table(*builds), page.read_text(), 1, re.S))
+    (DOCS / "performance.svg").write_text(chart(builds[0]))
