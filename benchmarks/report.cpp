@@ -1,6 +1,7 @@
 #include "harness.hpp"
 
 #include <array>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
@@ -20,7 +21,7 @@ const Figure* best_of(std::span<const Figure> figures, std::string_view prefix) 
 std::string digits(double value) {
   std::ostringstream text;
   int decimals = 0;
-  for (double scaled = value; scaled < 100 && decimals < 3; scaled *= 10) {
+  while (decimals < 3 && value * std::pow(10, decimals) < 100) {
     ++decimals;
   }
   text << std::fixed << std::setprecision(decimals) << value;

@@ -140,6 +140,7 @@ public:
     for (std::size_t number = 0; number < written_; number += 16) {
       touch<Position, Velocity, Health, Transform>(entities[number]);
     }
+    world.flush();
   }
   void run() override { back_ ? rollback(world, point_) : checkpoint(world, point_); }
   std::uint64_t checksum() override {

@@ -67,7 +67,8 @@ void Mirror::catch_up(WorldState& state, bool places) {
       const TermKey term{Role::changed, component->key};
       window = {world_, state.watches.open_window({{}, {&term, 1}}, Window::Mode::mirror)};
     }
-    if (window.get() != nullptr) {
+    // While a reference may be out, the columns that gave one go on counting as written.
+    if (window.get() != nullptr && !state.directory.is_lent(*component)) {
       window.get()->advance();
     }
   }

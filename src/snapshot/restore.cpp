@@ -214,6 +214,7 @@ private:
     });
     resources_.put();
     state.events.drop_unread();
+    ++state.directory.era;
   }
 
   // All that one of these had left was transient, and is gone.

@@ -41,6 +41,7 @@ void* Directory::find_mut(const ComponentInfo& type, Entity entity, bool marked)
 
 void* Directory::find_mut(const Component& component, Entity entity, bool marked) const noexcept {
   void* value = find(component, entity);
+  note_lent(component);
   if (value != nullptr && component.tracked) {
     const Location location = entities.locate(entity);
     note_write(*component.columns.find(location.chunk()), location.row(), marked);

@@ -71,6 +71,7 @@ void flush(WorldState& state) {
   if (!state.stable_rows && state.store.first_with_holes() != nullptr) {
     run_step(state, error, [&] { close_holes(state.store); });
   }
+  state.directory.era += state.stable_rows ? 0 : 1;
   error.rethrow();
 }
 
@@ -98,6 +99,7 @@ CompactStats compact(WorldState& state, const CompactOptions& options) {
   state.watches.trim();
   run_step(state, error, [&] { state.events.trim(); });
   run_step(state, error, [&] { free_slack(state.store, options.min_bytes); });
+  ++state.directory.era;
   trim_working_memory(state);
   const std::size_t dropped = options.strings ? state.strings.rebuild(state) : 0;
   error.rethrow();

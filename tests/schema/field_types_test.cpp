@@ -35,21 +35,21 @@ TEST(BoundedString, RefusesOverflowAndNeverSplitsACharacter) {
   EXPECT_TRUE(Short::truncated("ab") == Short(std::string("ab")));
 }
 
-struct Named {
+struct Labelled {
   std::vector<Interned> names;
 };
 
 TEST(InternedStrings, AreCountedAndOnlyThoseHeldSurviveARebuild) {
   World world;
-  world.declare<Named>();
+  world.declare<Labelled>();
   const Strings strings = world.strings();
   const Interned kept = strings.intern("held by a component");
   const Interned global = strings.intern("held by a resource");
   const Interned dropped = strings.intern(std::string(5000, 'x'));
   EXPECT_TRUE(strings.intern("held by a component") == kept && strings.intern("") == Interned{});
   EXPECT_TRUE(World().strings().intern("held by a component") == kept);
-  world.spawn(Named{{kept}});
-  world.set_resource(Named{{global}});
+  world.spawn(Labelled{{kept}});
+  world.set_resource(Labelled{{global}});
   world.compact();
   EXPECT_EQ(world.memory().strings.count, 3U);
   EXPECT_GT(world.memory().strings.bytes, 5000U);

@@ -46,6 +46,25 @@ TYPED_TEST(Rollback, CopiesOnlyTheChunksThatWereWritten) {
   EXPECT_LE(Witness::copies, 2 * 4096);
 }
 
+TYPED_TEST(Rollback, SeesAWriteThroughAReferenceFromBeforeTheCheckpoint) {
+  using T = Number<TypeParam::storage>;
+  for (const bool stable_rows : {false, true}) {
+    World world({.stable_rows = stable_rows});
+    const Entity entity = world.spawn(T{1});
+    Checkpoint point;
+    for (int round = 1; round < 4; ++round) {
+      T& held = world.get_mut<T>(entity);
+      stable_rows || TypeParam::storage == Storage::sparse ? world.flush() : void();
+      checkpoint(world, point);
+      held.value = round + 1;
+      checkpoint(world, point);
+      held.value = -1;
+      rollback(world, point);
+      EXPECT_EQ(world.get<T>(entity).value, round + 1);
+    }
+  }
+}
+
 TYPED_TEST(Rollback, ACopyThatThrowsChangesNothing) {
   using T = Counted<TypeParam::storage>;
   World world;

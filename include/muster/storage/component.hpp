@@ -6,6 +6,7 @@
 #include <muster/storage/column.hpp>
 #include <muster/storage/pool.hpp>
 
+#include <atomic>
 #include <cstdint>
 #include <memory_resource>
 #include <vector>
@@ -59,7 +60,9 @@ struct Component {
   /// not tracked, an edit can be a bare bit flip.
   std::uint32_t observers = 0;
   bool tracked = false; ///< Writes are stamped.
-  std::uint32_t id;     ///< Counts from 0, in the order in which this world met the types.
+  /// The Directory::era in which a value was last given out for writing by handle. Zero for never.
+  mutable std::atomic<std::uint64_t> lent_in{0};
+  std::uint32_t id; ///< Counts from 0, in the order in which this world met the types.
   ComponentInfo info;
   Pool pool; ///< For sparse values, or those of links.
   Stock stock;

@@ -91,6 +91,7 @@ public:
     if (!cell.filled<T>()) {
       return nullptr;
     }
+    note_lent(*cell.component);
     if (cell.component->tracked) [[unlikely]] {
       note_write(*cell.entry->column, cell.row, marked);
     }
@@ -116,6 +117,11 @@ public:
   /// False if the entity is dead or has no such component.
   [[nodiscard]] bool is_enabled(const ComponentInfo& type, Entity entity) const;
 
+  /// Whether a write may still come through a reference that was given out, and so go unstamped.
+  [[nodiscard]] bool is_lent(const Component& component) const noexcept {
+    return component.is_sparse() ? component.lent_in != 0 : component.lent_in == era;
+  }
+
   /// Makes room, so that the next add cannot fail.
   void reserve_one() { components_.reserve_one(); }
   void add(const ComponentInfo& type, Component& component);
@@ -130,9 +136,16 @@ public:
 
   Limits limits;
   EntityIndex entities;
-  bool tracks = false; ///< Some component is tracked, or was.
+  bool tracks = false;   ///< Some component is tracked, or was.
+  std::uint64_t era = 1; ///< Changes when all references end, apart from those to sparse values.
 
 private:
+  MUSTER_INLINE void note_lent(const Component& component) const noexcept {
+    if (component.lent_in.load(std::memory_order_relaxed) != era) [[unlikely]] {
+      component.lent_in.store(era, std::memory_order_relaxed);
+    }
+  }
+
   // A type's slot is known at compile time, so finding it is one comparison. A type whose slot was
   // taken first pays for a call.
   struct Shortcut {
