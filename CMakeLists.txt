@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(muster VERSION 0.1.0 DESCRIPTION "An entity-component-system library" LANGUAGES CXX)
+project(muster VERSION 1.0.0 DESCRIPTION "An entity-component-system library" LANGUAGES CXX)
 
 include(GNUInstallDirs)
 

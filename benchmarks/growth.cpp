@@ -25,15 +25,15 @@ class ManyTypes final : public Trial {
 public:
   ManyTypes(std::size_t parts, bool queries) : parts_(parts), queries_(queries) {
     while (types_.size() < 1000 / parts) {
-      types_.push_back(
-          muster::Type::define({.name = "Type" + std::to_string(types_.size())}, {{"value", 0}}));
+      types_.push_back(muster::RuntimeType::define({.name = "Type" + std::to_string(types_.size())},
+                                                   {{"value", 0}}));
     }
   }
   void run() override {
     spent_ = 0;
     for (std::size_t part = 0; part < parts_; ++part) {
       muster::World world;
-      std::ranges::for_each(types_, [&](const muster::Type& type) { world.declare(type); });
+      std::ranges::for_each(types_, [&](const muster::RuntimeType& type) { world.declare(type); });
       Clock::time_point start = Clock::now();
       for (std::size_t number = 0; number < 10'000 / parts_; ++number) {
         const muster::Entity entity = world.spawn();
@@ -55,7 +55,7 @@ public:
 private:
   std::size_t parts_;
   bool queries_;
-  std::vector<muster::Type> types_;
+  std::vector<muster::RuntimeType> types_;
   double spent_ = 0;
   std::uint64_t matches_ = 0;
 };

@@ -118,8 +118,8 @@ public:
   }
 
 private:
-  muster::Type meter_ = muster::Type::define({.name = "Meter", .layout = Layout::fields},
-                                             {{"level", 0U}, {"rate", 3U}});
+  muster::RuntimeType meter_ = muster::RuntimeType::define(
+      {.name = "Meter", .layout = Layout::fields}, {{"level", 0U}, {"rate", 3U}});
   muster::FieldOf<std::uint32_t> level_ = meter_.field<std::uint32_t>("level");
   muster::FieldOf<std::uint32_t> rate_ = meter_.field<std::uint32_t>("rate");
   World world_;

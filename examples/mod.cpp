@@ -12,9 +12,9 @@ struct Health {
 
 // It knows the game's types by name only.
 void load_mod(World& world, Pipeline& update) {
-  const Type poison =
-      Type::define({.name = "Poison"}, {{"damage", 3}, {"source", std::string("snake")}});
-  const Type health = world.type("Health");
+  const RuntimeType poison =
+      RuntimeType::define({.name = "Poison"}, {{"damage", 3}, {"source", std::string("snake")}});
+  const RuntimeType health = world.type("Health");
   world.declare(poison);
   update.add("poison",
              [damage = poison.field<int>("damage"),
@@ -33,7 +33,7 @@ int main() {
   load_mod(world, update);
 
   const Entity hero = world.spawn(Health{});
-  world.set(hero, Record(world.type("Poison")).set("damage", 4));
+  world.set(hero, RuntimeValue(world.type("Poison")).set("damage", 4));
   update.run(0);
   std::cout << "bitten by a " << world.get(hero, world.type("Poison")).get<std::string>("source")
             << '\n';

@@ -16,7 +16,7 @@ struct Health {
   float regeneration = 0.5F;
 };
 template <> struct muster::Saving<Health> {
-  static constexpr Renamed renamed[] = {{"hp", "points"}};
+  static constexpr FormerName renamed[] = {{"hp", "points"}};
 };
 
 int main() {

@@ -16,7 +16,7 @@ struct Key {
 int main() {
   World world;
   world.declare<Door, Key>();
-  const Result<Scene> scene = load_json(world, R"({"entities": [
+  const Result<LoadedScene> scene = load_json(world, R"({"entities": [
     {"name": "room", "prefab": true, "children": [
       {"name": "door", "components": {"Door": {}}},
       {"components": {"Key": {"opens": "door"}}}, // Each copy opens its own door.

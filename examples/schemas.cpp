@@ -9,12 +9,12 @@ using namespace muster;
 struct Body {
   static constexpr Traits traits{.layout = Layout::fields};
   float mass = 1;
-  Vec<float, "x", "y"> place;
+  NamedVector<float, "x", "y"> place;
   BoundedString<15> name;
 };
 
 int main() {
-  for (const Field& field : schema_of<Body>().fields) {
+  for (const SchemaField& field : schema_of<Body>().fields) {
     std::cout << field.name << " at byte " << field.offset << '\n';
   }
 

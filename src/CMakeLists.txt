@@ -28,6 +28,8 @@ function(muster_library name)
   endif()
   if(BUILD_SHARED_LIBS)
     set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+    # A world goes on using a module after the plugin that brought it in was unloaded.
+    target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
   endif()
   if(NOT name STREQUAL "muster")
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fexceptions>)

@@ -11,7 +11,7 @@ function(muster_test name)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE muster::muster GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES NO_PRETTY_VALUES 
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES NO_PRETTY_VALUES
     PROPERTIES TIMEOUT 900 LABELS ${name})
 endfunction()
 
@@ -65,18 +65,28 @@ target_link_libraries(tbb_tests PRIVATE TBB::tbb)
 # It replaces the global operator new.
 muster_test(heap_tests heap/heap_test.cpp)
 
-# With hidden visibility, and with its own copy of the library if that is static.
-add_library(test_plugin SHARED plugin/plugin.cpp)
-target_link_libraries(test_plugin PRIVATE muster::muster)
-target_link_options(test_plugin PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
-muster_test(plugin_tests plugin/plugin_test.cpp)
-target_link_libraries(plugin_tests PRIVATE test_plugin)
-set_target_properties(test_plugin plugin_tests PROPERTIES
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+include(plugin/plugins.cmake)
+include(stress/stress.cmake)
 
-add_executable(every_call interface/every_call.cpp)
-target_link_libraries(every_call PRIVATE muster::muster)
-add_test(NAME Interface.EveryCallRuns COMMAND every_call)
+file(GLOB programs CONFIGURE_DEPENDS releases/*/*.cpp)
+foreach(program ${programs})
+  string(REGEX REPLACE ".*/(.*)/(.*).cpp" "\\1.\\2" name ${program})
+  add_executable(release_${name} ${program})
+  target_link_libraries(release_${name} PRIVATE muster::inspector muster::gpu TBB::tbb)
+  muster_unoptimised(release_${name})
+  add_test(NAME Release.${name} COMMAND release_${name})
+endforeach()
+add_test(NAME Release.ProgramsAreUnchanged COMMAND sha256sum --check SHA256SUMS
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/releases)
+
+add_executable(scenario portable/scenario.cpp)
+target_link_libraries(scenario PRIVATE muster::json)
+target_compile_definitions(scenario PRIVATE SCENARIO_SAVES)
+muster_unoptimised(scenario)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS portable/expected.txt)
+file(READ portable/expected.txt figures)
+add_test(NAME Scenario.GivesTheFiguresOfEveryPlatform COMMAND scenario)
+set_tests_properties(Scenario.GivesTheFiguresOfEveryPlatform PROPERTIES PASS_REGULAR_EXPRESSION "^${figures}$" LABELS build)
 
 if(TARGET skirmish_battle)
   target_sources(thread_tests PRIVATE skirmish/battle_test.cpp)
@@ -112,7 +122,6 @@ if(NOT MSVC AND NOT muster_sanitized)
   add_test(NAME Gdb.Printers COMMAND ${CMAKE_COMMAND}
     -DPATIENT=$<TARGET_FILE:gdb_patient> -P ${CMAKE_CURRENT_SOURCE_DIR}/gdb/check.cmake)
   set_tests_properties(Gdb.Printers PROPERTIES LABELS build SKIP_REGULAR_EXPRESSION "lets no debugger")
-
 
   set(misuse ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/misuse.cpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${misuse})

@@ -55,7 +55,7 @@ def scope(tokens, visible):
             name = code.split()[1].removeprefix("muster").removeprefix("::")
             done += f"\n\nnamespace {name} {{{inner}\n}}" if name and inner.strip() else inner
             head = ""
-        elif not parentheses and re.match(r"(requires .* )?(class|struct) ", code):
+        elif not parentheses and re.match(r"(requires\b.* )?(class|struct) ", code):
             inner = scope(tokens, visible and "struct " in code + " ") if visible else take_braces(tokens)[:0]
             indent = re.search(r"\n( *)[^\n]*$", head)
             head += "{" + (inner + "\n" + (indent[1] if indent else "") if "\n" in inner else inner) + "}"
@@ -69,7 +69,26 @@ def scope(tokens, visible):
 
 def public_declarations(source):
     macros = re.findall(r"((?:^///.*\n)+#define MUSTER_KERNEL\(.*?\))", source, re.M)
+    source = re.sub(r"\} // namespace.*", "}", source)
     source = re.sub(r"^#(?:.*\\\n)*.*\n", "", source, flags=re.M)
     text = scope(iter(TOKEN.findall(source)), True)
-    text = re.sub(r"\[\[nodiscard\]\]\s+|\[\[maybe_unused\]\] |MUSTER_(INLINE|VISIBLE) |.*NOLINTNEXT.*\n", "", text)
+    text = re.sub(r"\[\[nodiscard\]\]\s+|\[\[maybe_unused\]\] |MUSTER_(INLINE|VISIBLE|PER_MODULE) |.*NOLINTNEXT.*\n", "", text)
     return re.sub(r"\n{3,}", "\n\n", "\n\n".join([*macros, textwrap.dedent(text)])).strip()
+
+
+KEYWORDS = set(
+    """auto bool char class const constexpr define double enum explicit final float friend inline int
+    namespace noexcept operator public static struct template typename unsigned using virtual void
+    override true false""".split()
+)
+
+
+def public_names(declarations):
+    """The names that the declarations introduce, apart from those of parameters."""
+    text = TEMPLATE_HEAD.sub("", COMMENT.sub("", declarations))
+    for inner in (r"\([^()]*\)", r"(?<=\w)<[^<>]*>"):
+        while (shorter := re.sub(inner, "", text)) != text:
+            text = shorter
+    text = re.sub(r"\brequires\b.*|(?<![=<>&|])= [^;,]*|[\w:]*::\w+", "", text)
+    # The compiler alone uses the first two.
+    return {name for name in re.findall(r"\b[A-Za-z_]\w+", text)} - KEYWORDS - {"promise_type", "get_return_object", "internal"}

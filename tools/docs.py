@@ -2,7 +2,8 @@
 """Keeps the manual true.
 
 docs.py reference    write docs/reference.md from the headers
-docs.py check        the reference is current; links, examples and tests that pages name exist
+docs.py check        the reference is current, and tests/releases uses all of it; links, examples
+                     and tests that pages name exist
 docs.py blocks DIR   write the code blocks of the pages as programs
 
 A C++ block with a main is a program, as are all blocks together of a page that says "one program".
@@ -14,7 +15,7 @@ import re
 import sys
 from pathlib import Path
 
-from declarations import public_declarations
+from declarations import public_declarations, public_names
 
 ROOT = Path(__file__).resolve().parent.parent
 REFERENCE = ROOT / "docs/reference.md"
@@ -28,8 +29,8 @@ def reference():
     headers = sorted(ROOT.glob("include/muster/**/*.hpp"), key=lambda h: (folders.index(h.parent.name), h.name))
     text = (
         "# Reference\n\nEvery public declaration, generated from the headers by `tools/docs.py reference`. "
-        "All are in the\nnamespace `muster`. Hold a `detail` type that a call returns in `auto`. "
-        "Include `<muster/muster.hpp>`\nor a module's header, and not these parts.\n"
+        "All are in the\nnamespace `muster`. [Promises](promises.md#types-that-calls-return) says what the `detail` types that\ncalls return can do. "
+        "Include `<muster/muster.hpp>` or a module's header, and not these parts.\n"
     )
     for header in headers:
         if declarations := public_declarations(header.read_text()):
@@ -40,6 +41,10 @@ def reference():
 def mistakes():
     if REFERENCE.read_text() != reference():
         yield "docs/reference.md is out of date; run ./run format"
+    programs = "".join(path.read_text() for path in ROOT.glob("tests/releases/*/*.[ch]pp"))
+    used = set(re.findall(r"\w+", re.sub(r'//.*|"[^"\n]*"', "", programs)))
+    offered = public_names("".join(code for _, code in re.findall(r"^```(c\+\+)\n(.*?)^```$", reference(), re.M | re.S)))
+    yield from (f"no program in tests/releases uses {name}" for name in sorted(offered - used))
     sources = "".join(path.read_text() for path in ROOT.glob("tests/**/*.cpp"))
     tests = set(re.findall(r"TEST(?:_F|_P)?\(\s*(\w+),\s*(\w+)\)", sources))
     for page in PAGES:

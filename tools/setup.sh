@@ -1,4 +1,4 @@
-# Shared by ./run and tools/lint, which set $root. Everything here prints to standard error.
+# Shared by ./run and the scripts beside this one, which set $root.
 
 jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
 build_packages=(g++ cmake ninja-build)
@@ -9,7 +9,7 @@ test_packages=(libgtest-dev librapidcheck-dev libtbb-dev libglm-dev pkg-config g
 is_installed() {
   case $1 in
     ninja-build) command -v ninja >/dev/null ;;
-    lib* | *-dev | *-icd) [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
+    lib* | *-dev | *-icd | g++-* | qemu-user | wine64) [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }
@@ -80,4 +80,23 @@ build() {
   shift
   configure "$preset"
   cmake --build "$root/build/$preset" --parallel "$jobs" ${1:+--target} "$@" >&2
+}
+
+# build_tests PRESET
+build_tests() {
+  need "${build_packages[@]}" "${example_packages[@]}" "${test_packages[@]}"
+  case $1 in
+    asan | tsan | clang) need clang-19 libclang-rt-19-dev ;; # It builds these in half of g++'s time.
+  esac
+  if [[ $1 == tsan ]]; then
+    build tsan thread_tests soak
+  else
+    build "$1"
+  fi
+}
+
+# run_tests PRESET [CTEST ARGS]. The ctest of CMake 3.21 finds presets in the current directory only.
+run_tests() {
+  build_tests "$1"
+  (cd "$root" && ctest --parallel "$jobs" --preset "$@")
 }

@@ -146,7 +146,7 @@ void deploy(Recruits recruits, CommandsFor<Recruit> commands) {
   recruits.remove_all<Recruit>(commands);
 }
 
-void disband(Query<With<Squad>> squads, muster::Links<const ChildOf> tree,
+void disband(Query<With<Squad>> squads, muster::LinksOf<const ChildOf> tree,
              ParallelCommands commands) {
   squads.each([&](Entity squad) {
     if (tree.sources(squad).empty()) {

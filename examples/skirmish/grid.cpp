@@ -56,7 +56,7 @@ void Grid::leave(muster::Entity unit) {
 }
 
 void Grid::follow(const Moves& moves) {
-  const muster::Changes changes = moves.read();
+  const muster::WatchReport changes = moves.read();
   // The fallen go first, as a recruit may have taken over an index.
   for (const muster::Entity unit : changes.exited) {
     leave(unit);

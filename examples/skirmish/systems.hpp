@@ -65,7 +65,7 @@ struct Barracks {
 using Recruits = Query<Position, const Post, Weapon, With<Recruit>>;
 void take_posts(Recruits recruits);
 void deploy(Recruits recruits, CommandsFor<Recruit> commands);
-void disband(Query<With<Squad>> squads, muster::Links<const ChildOf> tree,
+void disband(Query<With<Squad>> squads, muster::LinksOf<const ChildOf> tree,
              ParallelCommands commands);
 
 /// Draws up the armies, and from then on takes stock of them.

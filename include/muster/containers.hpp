@@ -30,7 +30,7 @@ public:
   }
   /// Whether it was there. The last entity takes its place.
   bool erase(Entity entity) noexcept {
-    const std::size_t place = find(entity);
+    const std::size_t place = index_of(entity);
     if (place == size()) {
       return false;
     }
@@ -42,11 +42,11 @@ public:
   void clear() noexcept { packed_.clear(); }
 
   /// Its place in entities(), or size().
-  [[nodiscard]] std::size_t find(Entity entity) const noexcept {
+  [[nodiscard]] std::size_t index_of(Entity entity) const noexcept {
     const std::size_t place = place_of_slot(entity);
     return place != size() && packed_[place] == entity ? place : size();
   }
-  [[nodiscard]] bool contains(Entity entity) const noexcept { return find(entity) != size(); }
+  [[nodiscard]] bool contains(Entity entity) const noexcept { return index_of(entity) != size(); }
   [[nodiscard]] std::size_t size() const noexcept { return packed_.size(); }
   [[nodiscard]] std::span<const Entity> entities() const noexcept { return packed_; }
 
@@ -84,7 +84,7 @@ public:
   }
   /// Whether it was there.
   bool erase(Entity entity) {
-    const std::size_t place = keys_.find(entity);
+    const std::size_t place = keys_.index_of(entity);
     if (place == size()) {
       return false;
     }
@@ -104,7 +104,7 @@ public:
     return const_cast<T*>(std::as_const(*this).find(entity));
   }
   [[nodiscard]] const T* find(Entity entity) const noexcept {
-    const std::size_t place = keys_.find(entity);
+    const std::size_t place = keys_.index_of(entity);
     return place != size() ? &values_[place].value : nullptr;
   }
   [[nodiscard]] std::size_t size() const noexcept { return keys_.size(); }

@@ -14,7 +14,7 @@ struct SceneAccess;
 }
 
 /// What a JSON document has put into a world.
-class Scene : public EntityMap {
+class LoadedScene : public EntityMap {
 public:
   /// The entity that had this "name". Error: bad_argument.
   [[nodiscard]] Entity named(std::string_view name) const;
@@ -35,8 +35,8 @@ Result<void> save_json_file(const World& world, const std::filesystem::path& pat
 
 /// What save_json wrote loads as a save does. A document without "content" is a scene, whose
 /// entities are added as new ones. An error gives the line and column, and changes nothing.
-Result<Scene> load_json(World& world, std::string_view text, const LoadOptions& options = {});
-Result<Scene> load_json_file(World& world, const std::filesystem::path& path,
-                             const LoadOptions& options = {});
+Result<LoadedScene> load_json(World& world, std::string_view text, const LoadOptions& options = {});
+Result<LoadedScene> load_json_file(World& world, const std::filesystem::path& path,
+                                   const LoadOptions& options = {});
 
 } // namespace muster

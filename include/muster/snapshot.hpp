@@ -22,6 +22,7 @@ namespace muster {
 namespace detail {
 class CheckpointState;
 struct SnapshotAccess;
+void detach_module(World& world, Module plugin);
 } // namespace detail
 
 struct SaveOptions {
@@ -87,6 +88,17 @@ void unload(World& world, std::span<const Entity> entities);
 /// Makes unloaded handles dead, and frees their slots. Others are skipped.
 void release_ids(World& world, std::span<const Entity> entities);
 
+/// Gives the values of unknown types to the types that have since been declared under their names,
+/// migrating them as load does. It runs no hooks. If a value does not fit, nothing changes.
+Result<void> adopt_types(World& world);
+
+/// A plugin calls it before it is unloaded. Its systems, hooks, rules and events end. The values of
+/// the types that only it has met stay as unknown ones, until adopt_types. It compacts the world.
+/// Errors: undeclared, bad_argument.
+MUSTER_PER_MODULE inline void detach_plugin(World& world) {
+  detail::detach_module(world, &detail::module_marker);
+}
+
 /// An exact copy of a world's state, on the heap. Used again, it keeps its memory and copies only
 /// the chunks that were written. While one exists, the world tracks writes.
 class Checkpoint {
@@ -98,7 +110,7 @@ public:
 
 private:
   friend struct detail::SnapshotAccess;
-  std::unique_ptr<detail::CheckpointState> state_;
+  std::shared_ptr<detail::CheckpointState> state_; // The world has a weak pointer.
 };
 
 /// Error: not_copyable, for a type that is not transient.

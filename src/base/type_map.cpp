@@ -54,6 +54,18 @@ void* ErasedTypeMap::find_twin(const TypeId& type) const {
   return twin->value;
 }
 
+const TypeKey* ErasedTypeMap::heir_of(const TypeKey& key,
+                                      const Departure& departure) const noexcept {
+  const void* value = find(key);
+  for (std::uint64_t at = key.hash; entries_[at & mask_].key != nullptr; ++at) {
+    if (const Entry& entry = entries_[at & mask_];
+        entry.value == value && !departure.takes(entry.key->module)) {
+      return entry.key;
+    }
+  }
+  return nullptr;
+}
+
 void ErasedTypeMap::reserve_one() {
   // At most a quarter full, so that nearly every look-up ends at its first entry.
   if ((size_ + 1) * 4 <= mask_ + 1) {

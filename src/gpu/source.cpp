@@ -87,11 +87,11 @@ private:
 
   // Explicit padding leaves the compiler none to add, so an equal size means equal offsets.
   std::string define_structure(const Schema& schema) {
-    std::vector<Field> fields(schema.fields.begin(), schema.fields.end());
-    std::erase_if(fields, [](const Field& field) {
-      return field.schema->kind == Kind::structure && field.schema->fields.empty();
+    std::vector<SchemaField> fields(schema.fields.begin(), schema.fields.end());
+    std::erase_if(fields, [](const SchemaField& field) {
+      return field.schema->kind == ValueKind::structure && field.schema->fields.empty();
     });
-    std::ranges::sort(fields, {}, &Field::offset);
+    std::ranges::sort(fields, {}, &SchemaField::offset);
     std::string members;
     std::size_t end = 0;
     const auto pad_to = [&](std::size_t offset) {
@@ -99,7 +99,7 @@ private:
                      ? " uchar muster_padding" + number(end) + '[' + number(offset - end) + "];"
                      : "";
     };
-    for (const Field& field : fields) {
+    for (const SchemaField& field : fields) {
       pad_to(field.offset);
       members += ' ' + type_of(*field.schema) + ' ' + std::string(field.name) + ';';
       end = field.offset + field.schema->size;
@@ -111,17 +111,17 @@ private:
   std::string type_of(const Schema& schema) {
     constexpr std::array simple{"uchar", "char",  "short", "int",    "long",  "uchar", "ushort",
                                 "uint",  "ulong", "float", "double", "ulong", "ulong", "ulong"};
-    if (schema.kind <= Kind::interned) {
+    if (schema.kind <= ValueKind::interned) {
       return simple[static_cast<std::size_t>(schema.kind)];
     }
-    if (schema.kind != Kind::structure && schema.kind != Kind::array) {
+    if (schema.kind != ValueKind::structure && schema.kind != ValueKind::array) {
       refuse("a kernel cannot take a field of type " + describe(schema));
     }
     const auto [known, fresh] = names_.try_emplace(&schema, "muster_type" + number(names_.size()));
     const std::string& name = known->second;
     if (fresh) {
       const std::string definition =
-          schema.kind == Kind::array
+          schema.kind == ValueKind::array
               ? type_of(*schema.element) + ' ' + name + '[' + number(schema.count) + ']'
               : define_structure(schema) + name;
       types_ += "typedef " + definition + ";\ntypedef char " + name +
@@ -133,20 +133,21 @@ private:
 
   // Part by part, as arrays cannot be assigned, and a bool must stay 0 or 1.
   static std::string copy(const Schema& schema, const std::string& to, const std::string& from) {
-    if (schema.kind == Kind::array) {
+    if (schema.kind == ValueKind::array) {
       const std::string index = "muster_i" + number(to.size());
       return "  for (uint " + index + " = 0; " + index + " < " + number(schema.count) + "; ++" +
              index + ") {\n" +
              copy(*schema.element, to + '[' + index + ']', from + '[' + index + ']') + "  }\n";
     }
     std::string text;
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
       const std::string member = '.' + std::string(field.name);
       text += copy(*field.schema, to + member, from + member);
     }
-    return schema.kind == Kind::structure
+    return schema.kind == ValueKind::structure
                ? text
-               : "  " + to + " = " + from + (schema.kind == Kind::boolean ? " != 0;\n" : ";\n");
+               : "  " + to + " = " + from +
+                     (schema.kind == ValueKind::boolean ? " != 0;\n" : ";\n");
   }
 
   void add_column(const Schema& schema, const std::string& local, const std::string& start,
@@ -174,7 +175,7 @@ private:
       add_column(schema, name, start, parameter.is == Is::written);
       return;
     }
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
       add_column(*field.schema, name + '.' + std::string(field.name),
                  start + " + muster_tile[1] * " + number(field.offset),
                  parameter.is == Is::written);

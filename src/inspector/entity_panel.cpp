@@ -137,7 +137,7 @@ private:
           return;
         }
         // Through set, so that its hooks run.
-        const Record copy = world.get(entity, parts.declarations.type_of(component));
+        const RuntimeValue copy = world.get(entity, parts.declarations.type_of(component));
         change(TypeAccess::value(copy));
         world.set(entity, copy);
       };

@@ -11,9 +11,10 @@ std::string name_of_entity(const WorldState& world, Row row) {
   std::string name;
   for_each_value(row, [&](const Column& column) {
     const Schema* schema = column.component->links ? nullptr : column.component->schema;
-    for (const Field& field : schema != nullptr ? schema->fields : std::span<const Field>()) {
+    for (const SchemaField& field :
+         schema != nullptr ? schema->fields : std::span<const SchemaField>()) {
       const bool is_text =
-          field.schema->kind >= Kind::interned && field.schema->kind < Kind::structure;
+          field.schema->kind >= ValueKind::interned && field.schema->kind < ValueKind::structure;
       if (name.empty() && is_text &&
           (field.name == "name" || short_name(column.component->info.name) == "Name")) {
         name =
@@ -40,11 +41,11 @@ std::string_view short_name(std::string_view type) noexcept {
 }
 
 std::string_view shown_text(const WorldState& world, const Schema& schema, const void* value) {
-  if (schema.kind == Kind::interned) {
+  if (schema.kind == ValueKind::interned) {
     return world.strings.find(*static_cast<const Interned*>(value)).value_or("");
   }
-  return schema.kind == Kind::string ? *static_cast<const std::string*>(value)
-                                     : bounded_text(value);
+  return schema.kind == ValueKind::string ? *static_cast<const std::string*>(value)
+                                          : bounded_text(value);
 }
 
 std::string label_of(const WorldState& world, Entity entity) {

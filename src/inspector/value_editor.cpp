@@ -17,12 +17,12 @@ constexpr ImGuiInputTextFlags on_enter =
     ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll;
 
 bool has_parts(const Schema& schema) noexcept {
-  return schema.kind == Kind::structure || schema.element != nullptr;
+  return schema.kind == ValueKind::structure || schema.element != nullptr;
 }
 
 void resize_keeping(const Schema& schema, void* value, std::size_t length) {
   const HeldValue old(schema, value);
-  schema.sequence->resize(value, length);
+  schema.internal.sequence->resize(value, length);
   const Elements from = elements_of(schema, old.get());
   const Elements to = elements_of(schema, value);
   for (std::size_t at = 0; at < std::min(from.count, length); ++at) {
@@ -36,9 +36,9 @@ void assign_typed(WorldState& world, const Schema& schema, void* value, const st
     std::uint64_t parsed = 0;
     parse_number(text, schema.kind, &parsed);
     std::memcpy(value, &parsed, schema.size);
-  } else if (schema.kind == Kind::interned) {
+  } else if (schema.kind == ValueKind::interned) {
     *static_cast<Interned*>(value) = world.strings.intern(text);
-  } else if (schema.kind == Kind::string) {
+  } else if (schema.kind == ValueKind::string) {
     *static_cast<std::string*>(value) = text;
   } else if (text.size() <= schema.count) {
     set_bounded_text(schema, value, text);
@@ -73,7 +73,7 @@ void ValueEditor::draw_inside(const Schema& schema, const void* value) {
     draw_elements(schema, value);
   }
   for (std::size_t at = 0; at < schema.fields.size(); ++at) {
-    const Field& field = schema.fields[at];
+    const SchemaField& field = schema.fields[at];
     path_.push_back(at);
     draw_part(field.name, *field.schema, static_cast<const std::byte*>(value) + field.offset);
     path_.pop_back();
@@ -82,7 +82,7 @@ void ValueEditor::draw_inside(const Schema& schema, const void* value) {
 
 void ValueEditor::draw_elements(const Schema& schema, const void* value) {
   const Elements elements = elements_of(schema, value);
-  if (schema.sequence != nullptr && can_copy(*schema.element)) {
+  if (schema.internal.sequence != nullptr && can_copy(*schema.element)) {
     const auto offer = [&](const char* label, bool possible, std::size_t length) {
       ImGui::BeginDisabled(!possible);
       if (ImGui::SmallButton(label)) {
@@ -90,7 +90,7 @@ void ValueEditor::draw_elements(const Schema& schema, const void* value) {
       }
       ImGui::EndDisabled();
     };
-    offer("append", schema.kind == Kind::vector || elements.count == 0, elements.count + 1);
+    offer("append", schema.kind == ValueKind::vector || elements.count == 0, elements.count + 1);
     ImGui::SameLine();
     offer("drop last", elements.count != 0, elements.count - 1);
   }
@@ -129,14 +129,14 @@ void ValueEditor::draw_part(std::string_view name, const Schema& schema, const v
   show_text(name);
   ImGui::SameLine();
   ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), left + (ImGui::GetFontSize() * 7)));
-  schema.kind == Kind::entity || schema.kind == Kind::ref ? draw_handle(schema, value)
-                                                          : draw_simple(schema, value);
+  schema.kind == ValueKind::entity || schema.kind == ValueKind::ref ? draw_handle(schema, value)
+                                                                    : draw_simple(schema, value);
 }
 
 void ValueEditor::draw_simple(const Schema& schema, const void* value) {
-  if (schema.kind == Kind::opaque) {
+  if (schema.kind == ValueKind::opaque) {
     show_hint(describe(schema));
-  } else if (schema.kind == Kind::boolean) {
+  } else if (schema.kind == ValueKind::boolean) {
     if (bool on = *static_cast<const bool*>(value); ImGui::Checkbox("##on", &on)) {
       propose([on](void* held) { *static_cast<bool*>(held) = on; });
     }
@@ -150,7 +150,7 @@ void ValueEditor::draw_simple(const Schema& schema, const void* value) {
 }
 
 void ValueEditor::draw_handle(const Schema& schema, const void* value) {
-  const bool is_ref = schema.kind == Kind::ref;
+  const bool is_ref = schema.kind == ValueKind::ref;
   const Entity entity =
       is_ref ? Entity(*static_cast<const Ref*>(value)) : *static_cast<const Entity*>(value);
   if (std::string text = entity ? handle_text(entity) : "";

@@ -75,7 +75,7 @@ void draw_systems(InspectorState& inspector) {
 void draw_resources(InspectorState& inspector) {
   WorldState& parts = inspector.parts();
   ValueEditor values(parts, inspector.selected);
-  parts.declarations.for_each([&](const Type& type) {
+  parts.declarations.for_each([&](const RuntimeType& type) {
     const ResourceType& resource = *TypeAccess::info(type).resource;
     parts.resources.for_each(*resource.id, [&](std::string_view name, ResourceBody& body) {
       const std::string title =

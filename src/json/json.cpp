@@ -10,10 +10,11 @@ namespace muster {
 using namespace detail;
 
 struct detail::SceneAccess {
-  static Scene load(WorldState& state, std::string_view text, LoadOptions options, Budget& budget) {
+  static LoadedScene load(WorldState& state, std::string_view text, LoadOptions options,
+                          Budget& budget) {
     JsonContents contents = read_json(text, &state, budget);
     options.as_new = options.as_new || contents.is_scene;
-    Scene scene;
+    LoadedScene scene;
     static_cast<EntityMap&>(scene) = load_image(state, contents.image, options, budget);
     scene.names_ = std::move(contents.names);
     for (auto& [name, entity] : scene.names_) {
@@ -23,7 +24,7 @@ struct detail::SceneAccess {
   }
 };
 
-Entity Scene::named(std::string_view name) const {
+Entity LoadedScene::named(std::string_view name) const {
   if (const auto found = names_.find(name); found != names_.end()) {
     return found->second;
   }
@@ -45,15 +46,15 @@ Result<void> save_json_file(const World& world, const std::filesystem::path& pat
   return try_replace_file(path, std::as_bytes(std::span(text)));
 }
 
-Result<Scene> load_json(World& world, std::string_view text, const LoadOptions& options) {
+Result<LoadedScene> load_json(World& world, std::string_view text, const LoadOptions& options) {
   WorldState& state = state_to_change(world, "load_json");
   Budget budget(options.max_bytes);
   return guarded(state,
                  "load_json: ", [&] { return SceneAccess::load(state, text, options, budget); });
 }
 
-Result<Scene> load_json_file(World& world, const std::filesystem::path& path,
-                             const LoadOptions& options) {
+Result<LoadedScene> load_json_file(World& world, const std::filesystem::path& path,
+                                   const LoadOptions& options) {
   WorldState& state = state_to_change(world, "load_json_file");
   Budget budget(options.max_bytes);
   return guarded(state, path.string() + ": ", [&] {

@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 
@@ -20,7 +21,7 @@ template <class T> std::errc parse_all(std::string_view text, T& number, auto...
   return end == text.data() + text.size() ? error : std::errc::invalid_argument;
 }
 
-template <class T> void append_float(std::string& out, Kind kind, const void* value) {
+template <class T> void append_float(std::string& out, ValueKind kind, const void* value) {
   BitsOf<T> bits = 0;
   std::memcpy(&bits, value, sizeof(T));
   const T number = std::bit_cast<T>(bits);
@@ -38,25 +39,16 @@ template <class T> void append_float(std::string& out, Kind kind, const void* va
   }
 }
 
-template <class T> std::errc parse_float(std::string_view text, void* value) noexcept {
-  T number = 0;
-  BitsOf<T> bits = 0;
-  std::errc error{};
-  if (text.starts_with("NaN:")) {
-    error = parse_all(text.substr(4), bits, 16);
-    error = std::isnan(std::bit_cast<T>(bits)) ? error : std::errc::invalid_argument;
-  } else {
-    error = parse_all(text, number);
-    bits = std::bit_cast<BitsOf<T>>(number);
-  }
-  std::memcpy(value, &bits, sizeof(T));
-  return error;
-}
+/// A number as an integer times a power of ten.
+struct Decimal {
+  std::string digits; ///< With the sign.
+  std::int64_t exponent = 0;
+};
 
-// By the digits, as a double would round those of a long number.
-std::errc parse_integer(std::string_view text, Kind kind, void* value) {
+std::errc parse_decimal(std::string_view text, Decimal& decimal) {
   const std::size_t mark = text.find_first_of("eE");
-  std::int16_t written = 0;
+  decimal.digits = text.substr(0, mark);
+  std::int32_t written = 0;
   if (mark != std::string_view::npos) {
     const std::string_view power = text.substr(mark + 1);
     if (const std::errc error = parse_all(power.substr(power.starts_with('+') ? 1 : 0), written);
@@ -64,18 +56,66 @@ std::errc parse_integer(std::string_view text, Kind kind, void* value) {
       return error;
     }
   }
-  std::string digits(text.substr(0, mark));
-  std::int64_t exponent = written;
-  if (const std::size_t point = digits.find('.'); point != std::string::npos) {
-    digits.erase(point, 1);
-    exponent -= static_cast<std::int64_t>(digits.size() - point);
+  decimal.exponent = written;
+  if (const std::size_t point = decimal.digits.find('.'); point != std::string::npos) {
+    decimal.digits.erase(point, 1);
+    decimal.exponent -= static_cast<std::int64_t>(decimal.digits.size() - point);
   }
+  const std::string_view magnitude =
+      std::string_view(decimal.digits).substr(text.starts_with('-') ? 1 : 0);
+  return magnitude.empty() || magnitude.find_first_not_of("0123456789") != std::string_view::npos
+             ? std::errc::invalid_argument
+             : std::errc();
+}
+
+// Not every standard library has from_chars for floats. With no decimal point, strtod does not
+// depend on the locale.
+template <class T> std::errc parse_finite(std::string_view text, T& number) {
+  Decimal decimal;
+  if (const std::errc error = parse_decimal(text, decimal); error != std::errc()) {
+    return error;
+  }
+  const std::string plain = decimal.digits + 'e' + std::to_string(decimal.exponent);
+  if constexpr (std::same_as<T, float>) {
+    number = std::strtof(plain.c_str(), nullptr);
+  } else {
+    number = std::strtod(plain.c_str(), nullptr);
+  }
+  const bool vanished = number == 0 && decimal.digits.find_first_not_of("-0") != std::string::npos;
+  return std::isinf(number) || vanished ? std::errc::result_out_of_range : std::errc();
+}
+
+template <class T> std::errc parse_float(std::string_view text, void* value) {
+  using Limits = std::numeric_limits<T>;
+  T number = Limits::quiet_NaN();
+  std::errc error{};
+  if (text == "Infinity" || text == "-Infinity") {
+    number = text.starts_with('-') ? -Limits::infinity() : Limits::infinity();
+  } else if (!text.starts_with("NaN:") && text != "NaN") {
+    error = parse_finite(text, number);
+  }
+  auto bits = std::bit_cast<BitsOf<T>>(number);
+  if (text.starts_with("NaN:")) {
+    error = parse_all(text.substr(4), bits, 16);
+    error = std::isnan(std::bit_cast<T>(bits)) ? error : std::errc::invalid_argument;
+  }
+  std::memcpy(value, &bits, sizeof(T));
+  return error;
+}
+
+// By the digits, as a double would round those of a long number.
+std::errc parse_integer(std::string_view text, ValueKind kind, void* value) {
+  Decimal decimal;
+  if (const std::errc error = parse_decimal(text, decimal); error != std::errc()) {
+    return error;
+  }
+  std::string& digits = decimal.digits;
+  std::int64_t exponent = decimal.exponent;
   for (; exponent < 0 && digits.size() > 1 && digits.back() == '0' && digits != "-0"; ++exponent) {
     digits.pop_back();
   }
   const bool negative = digits.starts_with('-');
-  if (digits.find_first_of("0123456789") == std::string::npos ||
-      (exponent < 0 && digits != (negative ? "-0" : "0"))) {
+  if (exponent < 0 && digits != (negative ? "-0" : "0")) {
     return std::errc::invalid_argument;
   }
   digits.append(static_cast<std::size_t>(std::clamp<std::int64_t>(exponent, 0, 21)), '0');
@@ -87,20 +127,20 @@ std::errc parse_integer(std::string_view text, Kind kind, void* value) {
 
 } // namespace
 
-void append_number(std::string& out, Kind kind, const void* value) {
+void append_number(std::string& out, ValueKind kind, const void* value) {
   if (is_float(kind)) {
-    kind == Kind::float32 ? append_float<float>(out, kind, value)
-                          : append_float<double>(out, kind, value);
+    kind == ValueKind::float32 ? append_float<float>(out, kind, value)
+                               : append_float<double>(out, kind, value);
   } else {
     out += number_text(kind, value);
   }
 }
 
-void parse_number(std::string_view text, Kind kind, void* value) {
+void parse_number(std::string_view text, ValueKind kind, void* value) {
   std::errc error{};
   if (is_float(kind)) {
-    error =
-        kind == Kind::float32 ? parse_float<float>(text, value) : parse_float<double>(text, value);
+    error = kind == ValueKind::float32 ? parse_float<float>(text, value)
+                                       : parse_float<double>(text, value);
   } else {
     error = parse_integer(text, kind, value);
   }

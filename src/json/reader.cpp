@@ -141,12 +141,12 @@ private:
     for_each_member(*entry.node, "components", [&](const Node& name, const Node& value) {
       add_component(position, name, find_sort(name, false), &value);
     });
-    if (Sort* tag = entry.prefab ? catalog_.find(Type::of<Prefab>().name()) : nullptr;
+    if (Sort* tag = entry.prefab ? catalog_.find(RuntimeType::of<Prefab>().name()) : nullptr;
         tag != nullptr && find_part(position, *tag) == nullptr) {
       add_component(position, *entry.node, *tag, nullptr);
     }
     if (entry.parent) {
-      Sort* sort = catalog_.find(Type::of<ChildOf>().name());
+      Sort* sort = catalog_.find(RuntimeType::of<ChildOf>().name());
       edges_[sort->name()].push_back(
           {sort, {entry.handle, roll_.entries()[*entry.parent].handle}, entry.node});
     }

@@ -11,18 +11,19 @@ constexpr std::array<std::string_view, 2> on_destroy_names{"unlink", "destroy"};
 void append_shape(std::string& out, const Shape& shape) {
   if (shape.back != 0) {
     out += "{\"outer\": " + std::to_string(shape.back) + '}';
-  } else if (shape.kind == Kind::structure) {
+  } else if (shape.kind == ValueKind::structure) {
     out += "{\"fields\": {";
     for (std::size_t at = 0; at < shape.names.size(); ++at) {
       append_string(out.append(at != 0 ? ", " : ""), shape.names[at]);
       append_shape(out += ": ", shape.parts[at]);
     }
     out += "}}";
-  } else if (shape.kind == Kind::bounded_string) {
+  } else if (shape.kind == ValueKind::bounded_string) {
     out += "{\"bounded_string\": " + std::to_string(shape.count) + '}';
   } else if (!shape.parts.empty()) {
     append_shape(out += '{' + in_quotes(name_of(shape.kind)) + ": ", shape.parts[0]);
-    out += shape.kind == Kind::array ? ", \"count\": " + std::to_string(shape.count) + '}' : "}";
+    out +=
+        shape.kind == ValueKind::array ? ", \"count\": " + std::to_string(shape.count) + '}' : "}";
   } else {
     append_string(out, name_of(shape.kind));
   }
@@ -33,11 +34,11 @@ Shape read_shape(const Document& document, const Node& node, std::size_t depth) 
     document.refuse(node, "a type is nested more than 64 deep", Errc::limit);
   }
   if (node.is == Node::Is::string) {
-    std::array<std::string_view, static_cast<std::size_t>(Kind::bounded_string)> names;
+    std::array<std::string_view, static_cast<std::size_t>(ValueKind::bounded_string)> names;
     for (std::size_t at = 0; at < names.size(); ++at) {
-      names[at] = name_of(static_cast<Kind>(at));
+      names[at] = name_of(static_cast<ValueKind>(at));
     }
-    return {static_cast<Kind>(document.choice(node, names))};
+    return {static_cast<ValueKind>(document.choice(node, names))};
   }
   document.expect_keys(
       node, {"fields", "array", "count", "vector", "optional", "bounded_string", "outer"});
@@ -48,12 +49,13 @@ Shape read_shape(const Document& document, const Node& node, std::size_t depth) 
     return {.back = std::max(read_count(document, *outer), 1U)};
   }
   if (const Node* bound = node.find("bounded_string")) {
-    return {Kind::bounded_string, read_count(document, *bound)};
+    return {ValueKind::bounded_string, read_count(document, *bound)};
   }
-  for (const Kind kind : {Kind::array, Kind::vector, Kind::optional}) {
+  for (const ValueKind kind : {ValueKind::array, ValueKind::vector, ValueKind::optional}) {
     if (const Node* element = node.find(name_of(kind))) {
-      Shape shape{kind,
-                  kind == Kind::array ? read_count(document, document.member(node, "count")) : 0};
+      Shape shape{kind, kind == ValueKind::array
+                            ? read_count(document, document.member(node, "count"))
+                            : 0};
       shape.parts.push_back(read_shape(document, *element, depth + 1));
       return shape;
     }
@@ -115,7 +117,7 @@ SavedType read_type(const Document& document, const Node& name, const Node& node
 std::uint32_t read_count(const Document& document, const Node& node) {
   std::uint32_t count = 0;
   document.expect(node, Node::Is::number);
-  document.at(node, [&] { parse_number(node.text, Kind::uint32, &count); });
+  document.at(node, [&] { parse_number(node.text, ValueKind::uint32, &count); });
   return count;
 }
 

@@ -8,18 +8,18 @@
 namespace muster::detail {
 namespace {
 
-Kind saved_kind(const Schema& schema) noexcept {
-  return schema.codec != nullptr ? schema.codec->saved->kind : schema.kind;
+ValueKind saved_kind(const Schema& schema) noexcept {
+  return schema.internal.codec != nullptr ? schema.internal.codec->saved->kind : schema.kind;
 }
 
 /// An optional is null or its value, except that one which holds an optional is an array.
 bool is_bare_optional(const Schema& schema) noexcept {
-  return schema.kind == Kind::optional && saved_kind(*schema.element) != Kind::optional;
+  return schema.kind == ValueKind::optional && saved_kind(*schema.element) != ValueKind::optional;
 }
 
-void append_handle(std::string& out, Kind kind, const void* value) {
+void append_handle(std::string& out, ValueKind kind, const void* value) {
   Entity entity;
-  if (kind == Kind::ref) {
+  if (kind == ValueKind::ref) {
     const Ref ref = *static_cast<const Ref*>(value);
     if (ref.previous()) {
       out += "{\"lost\": " + in_quotes(handle_text(ref.previous())) + '}';
@@ -46,14 +46,15 @@ void append_elements(std::string& out, const Schema& schema, const void* value, 
   out += bare ? "" : "]";
 }
 
-const Field* field_named(const Schema& schema, std::string_view name, std::size_t guess) noexcept {
+const SchemaField* field_named(const Schema& schema, std::string_view name,
+                               std::size_t guess) noexcept {
   if (guess < schema.fields.size() && schema.fields[guess].name == name) {
     return &schema.fields[guess];
   }
-  auto found = std::ranges::find(schema.fields, name, &Field::name);
-  for (const Renamed& renamed : schema.renamed) {
+  auto found = std::ranges::find(schema.fields, name, &SchemaField::name);
+  for (const FormerName& renamed : schema.internal.renamed) {
     if (found == schema.fields.end() && renamed.former == name) {
-      found = std::ranges::find(schema.fields, renamed.field, &Field::name);
+      found = std::ranges::find(schema.fields, renamed.field, &SchemaField::name);
     }
   }
   return found != schema.fields.end() ? &*found : nullptr;
@@ -76,19 +77,19 @@ void append_text(std::string& out, std::string_view text) {
 void append_value(std::string& out, const Schema& schema, const void* value, const Image& image,
                   std::size_t depth) {
   require_shallow(depth);
-  if (schema.codec != nullptr) {
-    append_value(out, *schema.codec->saved, saved_form(schema, value).get(), image, depth);
+  if (schema.internal.codec != nullptr) {
+    append_value(out, *schema.internal.codec->saved, saved_form(schema, value).get(), image, depth);
   } else if (is_number(schema.kind)) {
     append_number(out, schema.kind, value);
-  } else if (schema.kind <= Kind::ref) {
+  } else if (schema.kind <= ValueKind::ref) {
     append_handle(out, schema.kind, value);
-  } else if (schema.kind < Kind::structure) {
+  } else if (schema.kind < ValueKind::structure) {
     append_text(out, text_in(schema, value, image));
   } else if (schema.element != nullptr) {
     append_elements(out, schema, value, image, depth);
   } else {
     out += '{';
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
       append_string(out.append(&field != schema.fields.data() ? ", " : ""), field.name);
       append_value(out += ": ", *field.schema, static_cast<const std::byte*>(value) + field.offset,
                    image, depth + 1);
@@ -110,7 +111,8 @@ std::string ValueReader::text(const Node& node) const {
   std::string bytes;
   document_.expect(document_.member(node, "bytes"), Node::Is::array)
       .for_each([&](const Node& byte) {
-        document_.at(byte, [&] { parse_number(byte.text, Kind::uint8, &(bytes += ' ').back()); });
+        document_.at(byte,
+                     [&] { parse_number(byte.text, ValueKind::uint8, &(bytes += ' ').back()); });
       });
   return bytes;
 }
@@ -127,31 +129,31 @@ void ValueReader::read_part(const Node& node, const Schema& schema, void* value)
   if (path_.size() > deepest_value + 1) {
     document_.refuse(node, "a value is nested more than 256 deep", Errc::limit);
   }
-  if (schema.codec != nullptr) {
+  if (schema.internal.codec != nullptr) {
     const HeldValue saved = saved_form(schema, value);
-    read_part(node, *schema.codec->saved, saved.get());
-    schema.codec->read(saved.get(), value);
+    read_part(node, *schema.internal.codec->saved, saved.get());
+    schema.internal.codec->read(saved.get(), value);
   } else if (is_number(schema.kind)) {
     read_number(node, schema.kind, value);
-  } else if (schema.kind == Kind::entity) {
+  } else if (schema.kind == ValueKind::entity) {
     *static_cast<Entity*>(value) = resolve_(node);
-  } else if (schema.kind == Kind::ref) {
+  } else if (schema.kind == ValueKind::ref) {
     read_ref(node, *static_cast<Ref*>(value));
-  } else if (schema.kind < Kind::structure) {
+  } else if (schema.kind < ValueKind::structure) {
     if (!set_text(schema, value, text(node), image_)) {
       refuse(node, "the text is longer than " + std::to_string(schema.count) + " bytes");
     }
   } else if (schema.element != nullptr) {
     read_elements(node, schema, value);
-  } else if (schema.kind == Kind::structure) {
+  } else if (schema.kind == ValueKind::structure) {
     read_fields(node, schema, value);
   } else {
     refuse(node, describe(schema) + " is side data, which JSON cannot set");
   }
 }
 
-void ValueReader::read_number(const Node& node, Kind kind, void* value) {
-  if (kind == Kind::boolean) {
+void ValueReader::read_number(const Node& node, ValueKind kind, void* value) {
+  if (kind == ValueKind::boolean) {
     *static_cast<bool*>(value) = document_.expect(node, Node::Is::boolean).text == "true";
     return;
   }
@@ -174,7 +176,7 @@ void ValueReader::read_ref(const Node& node, Ref& ref) {
   RefBits::lose(ref);
 }
 
-void ValueReader::read_field(const Node& node, const Field& field, void* value) {
+void ValueReader::read_field(const Node& node, const SchemaField& field, void* value) {
   path_.push_back(field.name);
   read_part(node, *field.schema, static_cast<std::byte*>(value) + field.offset);
   path_.pop_back();
@@ -191,7 +193,7 @@ void ValueReader::read_fields(const Node& node, const Schema& schema, void* valu
     return;
   }
   document_.expect(node, Node::Is::object).for_each_member([&](const Node& name, const Node& part) {
-    const Field* field = field_named(schema, name.text, at++);
+    const SchemaField* field = field_named(schema, name.text, at++);
     if (field == nullptr) {
       refuse(name, "there is no field " + in_quotes(name.text) + suggest_field(name.text, schema));
     }
@@ -207,14 +209,14 @@ void ValueReader::read_elements(const Node& node, const Schema& schema, void* va
   const bool bare = is_bare_optional(schema);
   const std::size_t count =
       bare ? std::size_t{node.is != Node::Is::null} : document_.expect(node, Node::Is::array).count;
-  if (schema.kind == Kind::array ? count != schema.count
-                                 : schema.kind == Kind::optional && count > 1) {
+  if (schema.kind == ValueKind::array ? count != schema.count
+                                      : schema.kind == ValueKind::optional && count > 1) {
     refuse(node, "expected " + std::to_string(std::max<std::size_t>(schema.count, 1)) +
                      " elements, not " + std::to_string(count));
   }
-  if (schema.sequence != nullptr) {
+  if (schema.internal.sequence != nullptr) {
     budget_.spend(count, schema.element->size);
-    schema.sequence->resize(value, count);
+    schema.internal.sequence->resize(value, count);
   }
   const Elements elements = elements_of(schema, value);
   std::size_t at = 0;

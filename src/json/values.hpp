@@ -26,10 +26,10 @@ public:
 
 private:
   void read_part(const Node& node, const Schema& schema, void* value);
-  void read_field(const Node& node, const Field& field, void* value);
+  void read_field(const Node& node, const SchemaField& field, void* value);
   void read_fields(const Node& node, const Schema& schema, void* value);
   void read_elements(const Node& node, const Schema& schema, void* value);
-  void read_number(const Node& node, Kind kind, void* value);
+  void read_number(const Node& node, ValueKind kind, void* value);
   void read_ref(const Node& node, Ref& ref);
   [[noreturn]] void refuse(const Node& node, const std::string& reason) const;
 

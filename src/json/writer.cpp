@@ -149,8 +149,8 @@ private:
 
   void write_link(const Image::Links& links, std::size_t number, std::size_t far) {
     const Schema& schema = links.sort->type.schema();
-    const bool has_value =
-        schema.kind != Kind::structure || !schema.fields.empty() || schema.codec != nullptr;
+    const bool has_value = schema.kind != ValueKind::structure || !schema.fields.empty() ||
+                           schema.internal.codec != nullptr;
     const bool numbered = numbered_.at(&links);
     out_ += (has_value || numbered ? "{\"entity\": " : "") +
             in_quotes(handle_text(links.ends[number][far]));

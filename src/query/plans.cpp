@@ -90,6 +90,12 @@ void Plans::trim() noexcept {
   tree_orders.trim();
 }
 
+// The plans stay, as handles may lead to them.
+void Plans::let_go(const Departure& departure) noexcept {
+  by_key_.erase_if(
+      [&](const TypeKey& key) { return leaves(static_cast<const QueryKey&>(key), departure); });
+}
+
 QueryPlan& Plans::add(const QueryKey& key) {
   auto plan = Box<QueryPlan>::make(memory_, memory_, *this);
   Vector<QueryPlan::DataTerm>& data = plan->data;

@@ -16,6 +16,12 @@ namespace muster::detail {
 
 class Plans;
 
+inline bool leaves(const QueryKey& key, const Departure& departure) noexcept {
+  return departure.takes(key.module) || std::ranges::any_of(key.terms, [&](const TermKey& term) {
+           return term.type != nullptr && departure.takes(term.type->module);
+         });
+}
+
 /// Lists the chunks of a match with the columns of the data terms side by side, so that a loop
 /// chases no pointers from one chunk to the next.
 class QueryPlan {
@@ -119,6 +125,7 @@ public:
   QueryPlan& borrow_snapshot(QueryPlan& source, Narrowing narrowing);
   void return_snapshot(QueryPlan& snapshot) noexcept { snapshots_.give_back(snapshot); }
 
+  void let_go(const Departure& departure) noexcept;
   /// Gives back the lists that are out of date.
   void trim() noexcept;
 

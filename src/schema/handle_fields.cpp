@@ -12,7 +12,7 @@ struct SchemaPath {
   const SchemaPath* outer;
 };
 
-bool leads_to(const SchemaPath& path, Kind kind) noexcept {
+bool leads_to(const SchemaPath& path, ValueKind kind) noexcept {
   for (const SchemaPath* outer = path.outer; outer != nullptr; outer = outer->outer) {
     if (outer->schema == path.schema) {
       return false;
@@ -21,14 +21,14 @@ bool leads_to(const SchemaPath& path, Kind kind) noexcept {
   const Schema& schema = *path.schema;
   return schema.kind == kind ||
          (schema.element != nullptr && leads_to({schema.element, &path}, kind)) ||
-         std::ranges::any_of(schema.fields, [&](const Field& field) {
+         std::ranges::any_of(schema.fields, [&](const SchemaField& field) {
            return leads_to({field.schema, &path}, kind);
          });
 }
 
 } // namespace
 
-bool may_hold(const Schema& schema, Kind kind) noexcept {
+bool may_hold(const Schema& schema, ValueKind kind) noexcept {
   return leads_to({&schema, nullptr}, kind);
 }
 

@@ -11,7 +11,7 @@
 namespace muster::detail {
 
 /// Whether a value of the schema can have a part of that kind.
-bool may_hold(const Schema& schema, Kind kind) noexcept;
+bool may_hold(const Schema& schema, ValueKind kind) noexcept;
 
 /// Calls `visit(Handle&)`, where Handle is Entity, Ref or Interned.
 template <class Handle, class Visit>
@@ -19,13 +19,13 @@ void for_each_handle(const Schema& schema, void* value, Visit&& visit) {
   auto* bytes = static_cast<std::byte*>(value);
   if (schema.kind == kind_of<Handle>()) {
     visit(*static_cast<Handle*>(value));
-  } else if (schema.kind == Kind::structure) {
-    for (const Field& field : schema.fields) {
-      if (field.schema->kind >= Kind::entity) {
+  } else if (schema.kind == ValueKind::structure) {
+    for (const SchemaField& field : schema.fields) {
+      if (field.schema->kind >= ValueKind::entity) {
         for_each_handle<Handle>(*field.schema, bytes + field.offset, visit);
       }
     }
-  } else if (schema.element != nullptr && schema.element->kind >= Kind::entity) {
+  } else if (schema.element != nullptr && schema.element->kind >= ValueKind::entity) {
     const Elements elements = elements_of(schema, value);
     for (std::size_t at = 0; at < elements.count; ++at) {
       for_each_handle<Handle>(*schema.element, elements[at], visit);

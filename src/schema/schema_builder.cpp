@@ -36,7 +36,7 @@ SchemaBuilder::~SchemaBuilder() {
   }
 }
 
-const Schema* SchemaBuilder::simple(Kind kind) noexcept {
+const Schema* SchemaBuilder::simple(ValueKind kind) noexcept {
   static constexpr std::array schemas{
       &schema_of<bool>(),          &schema_of<std::int8_t>(),   &schema_of<std::int16_t>(),
       &schema_of<std::int32_t>(),  &schema_of<std::int64_t>(),  &schema_of<std::uint8_t>(),
@@ -48,43 +48,46 @@ const Schema* SchemaBuilder::simple(Kind kind) noexcept {
 }
 
 const Schema& SchemaBuilder::bounded_string(std::size_t capacity) {
-  return schemas_.emplace_back(Schema{.kind = Kind::bounded_string,
+  return schemas_.emplace_back(Schema{.kind = ValueKind::bounded_string,
                                       .name{},
                                       .size = align_up(2 + capacity, 2),
                                       .alignment = 2,
                                       .count = capacity,
-                                      .plain = true});
+                                      .internal{.plain = true}});
 }
 
 const Schema& SchemaBuilder::array(const Schema& element, std::size_t count) {
-  return schemas_.emplace_back(Schema{.kind = Kind::array,
+  return schemas_.emplace_back(Schema{.kind = ValueKind::array,
                                       .name{},
                                       .size = std::max(element.size * count, element.alignment),
                                       .alignment = element.alignment,
                                       .element = &element,
                                       .count = count,
-                                      .plain = element.plain});
+                                      .internal{.plain = element.internal.plain}});
 }
 
-Schema& SchemaBuilder::sequence(Kind kind, const Schema* element) {
+Schema& SchemaBuilder::sequence(ValueKind kind, const Schema* element) {
   return schemas_.emplace_back(Schema{.kind = kind,
                                       .name{},
                                       .size = sizeof(LooseSequence),
                                       .alignment = alignof(LooseSequence),
                                       .element = element,
-                                      .sequence = &loose_sequence_ops});
+                                      .internal{.sequence = &loose_sequence_ops}});
 }
 
 const Schema& SchemaBuilder::structure(std::string_view name, std::span<const Member> members) {
-  Schema& schema = schemas_.emplace_back(Schema{
-      .kind = Kind::structure, .name = keep(name), .size = 0, .alignment = 1, .plain = true});
-  std::vector<Field>& fields = fields_.emplace_back();
+  Schema& schema = schemas_.emplace_back(Schema{.kind = ValueKind::structure,
+                                                .name = keep(name),
+                                                .size = 0,
+                                                .alignment = 1,
+                                                .internal{.plain = true}});
+  std::vector<SchemaField>& fields = fields_.emplace_back();
   for (const Member& member : members) {
     const std::size_t offset = align_up(schema.size, member.schema->alignment);
     fields.push_back({keep(member.name), member.schema, offset});
     schema.size = offset + member.schema->size;
     schema.alignment = std::max(schema.alignment, member.schema->alignment);
-    schema.plain = schema.plain && member.schema->plain;
+    schema.internal.plain = schema.internal.plain && member.schema->internal.plain;
   }
   schema.size = align_up(std::max<std::size_t>(schema.size, 1), schema.alignment);
   schema.fields = fields;
@@ -99,7 +102,7 @@ const Schema& SchemaBuilder::structure(std::string_view name, std::span<const Me
         construct_moved(*members[at].schema, place, copy.get());
       }
     }
-    schema.prototype = prototypes_.emplace_back(std::move(prototype)).get();
+    schema.internal.prototype = prototypes_.emplace_back(std::move(prototype)).get();
   }
   return schema;
 }
@@ -109,20 +112,21 @@ bool same_shape(const Schema& one, const Schema& other) noexcept {
       one.count != other.count) {
     return &one == &other;
   }
-  if (one.kind == Kind::structure) {
-    return one.plain == other.plain &&
-           std::ranges::equal(one.fields, other.fields, [](const Field& left, const Field& right) {
-             return left.name == right.name && left.offset == right.offset &&
-                    same_shape(*left.schema, *right.schema);
-           });
+  if (one.kind == ValueKind::structure) {
+    return one.internal.plain == other.internal.plain &&
+           std::ranges::equal(one.fields, other.fields,
+                              [](const SchemaField& left, const SchemaField& right) {
+                                return left.name == right.name && left.offset == right.offset &&
+                                       same_shape(*left.schema, *right.schema);
+                              });
   }
-  if (one.kind == Kind::array) {
+  if (one.kind == ValueKind::array) {
     return same_shape(*one.element, *other.element);
   }
-  return one.kind < Kind::structure || (!one.name.empty() && one.name == other.name);
+  return one.kind < ValueKind::structure || (!one.name.empty() && one.name == other.name);
 }
 
-std::string_view name_of(Kind kind) noexcept {
+std::string_view name_of(ValueKind kind) noexcept {
   constexpr std::array<std::string_view, 21> names{
       "bool",   "int8",           "int16",     "int32",   "int64",  "uint8",    "uint16",
       "uint32", "uint64",         "float32",   "float64", "entity", "ref",      "interned",
@@ -132,14 +136,15 @@ std::string_view name_of(Kind kind) noexcept {
 }
 
 std::string describe(const Schema& schema) {
-  if ((schema.kind == Kind::structure || schema.kind == Kind::opaque) && !schema.name.empty()) {
+  if ((schema.kind == ValueKind::structure || schema.kind == ValueKind::opaque) &&
+      !schema.name.empty()) {
     return std::string(schema.name);
   }
   const std::string count = schema.count != 0 ? '[' + std::to_string(schema.count) + ']' : "";
-  if (schema.kind == Kind::array) {
+  if (schema.kind == ValueKind::array) {
     return describe(*schema.element) + count;
   }
-  const bool nests = schema.element != nullptr && schema.element->sequence == nullptr;
+  const bool nests = schema.element != nullptr && schema.element->internal.sequence == nullptr;
   return std::string(name_of(schema.kind)) + count +
          (nests ? " of " + describe(*schema.element) : "");
 }
@@ -153,7 +158,7 @@ std::string suggest(std::string_view wrong, std::span<const std::string_view> na
 
 std::string suggest_field(std::string_view wrong, const Schema& structure) {
   std::vector<std::string_view> names(structure.fields.size());
-  std::ranges::transform(structure.fields, names.begin(), &Field::name);
+  std::ranges::transform(structure.fields, names.begin(), &SchemaField::name);
   return suggest(wrong, names);
 }
 

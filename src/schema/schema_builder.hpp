@@ -23,11 +23,11 @@ public:
   ~SchemaBuilder();
 
   /// Null for a kind that needs more than its name.
-  static const Schema* simple(Kind kind) noexcept;
+  static const Schema* simple(ValueKind kind) noexcept;
   const Schema& bounded_string(std::size_t capacity);
   const Schema& array(const Schema& element, std::size_t count);
   /// A vector or optional. Its element may be filled in later, through the reference.
-  Schema& sequence(Kind kind, const Schema* element);
+  Schema& sequence(ValueKind kind, const Schema* element);
   /// Lays the members out as a compiler would.
   const Schema& structure(std::string_view name, std::span<const Member> members);
 
@@ -36,7 +36,7 @@ public:
 private:
   std::deque<Schema> schemas_;
   std::deque<std::string> texts_;
-  std::deque<std::vector<Field>> fields_;
+  std::deque<std::vector<SchemaField>> fields_;
   std::vector<HeldValue> prototypes_;
 };
 
@@ -45,7 +45,7 @@ bool same_shape(const Schema& one, const Schema& other) noexcept;
 
 /// What an error message calls the type.
 std::string describe(const Schema& schema);
-std::string_view name_of(Kind kind) noexcept;
+std::string_view name_of(ValueKind kind) noexcept;
 
 /// As in `; did you mean "x"?`, or nothing if there are no names.
 std::string suggest(std::string_view wrong, std::span<const std::string_view> names);

@@ -28,12 +28,13 @@ struct Part {
 };
 
 std::size_t count_parts(const Schema& schema) noexcept {
-  return schema.kind == Kind::array ? schema.count : schema.fields.size();
+  return schema.kind == ValueKind::array ? schema.count : schema.fields.size();
 }
 
 Part part_at(const Schema& schema, std::size_t at) noexcept {
-  return schema.kind == Kind::array ? Part{*schema.element, at * schema.element->size}
-                                    : Part{*schema.fields[at].schema, schema.fields[at].offset};
+  return schema.kind == ValueKind::array
+             ? Part{*schema.element, at * schema.element->size}
+             : Part{*schema.fields[at].schema, schema.fields[at].offset};
 }
 
 /// Calls `make(schema, offset)` for each part of a structure or array. If one fails, those before
@@ -53,13 +54,13 @@ template <class Make> void make_parts(const Schema& schema, void* to, Make make)
 }
 
 Schema array_for(const LooseSequence& sequence) noexcept {
-  return {.kind = Kind::array,
+  return {.kind = ValueKind::array,
           .name{},
           .size = sequence.length * sequence.element->size,
           .alignment = sequence.element->alignment,
           .element = sequence.element,
           .count = sequence.length,
-          .plain = sequence.element->plain};
+          .internal{.plain = sequence.element->internal.plain}};
 }
 
 void end_sequence(const LooseSequence& sequence) noexcept {
@@ -82,7 +83,9 @@ LooseSequence make_sequence(const Schema& element, std::size_t length, const voi
   return made;
 }
 
-bool is_loose(const Schema& schema) noexcept { return schema.sequence == &loose_sequence_ops; }
+bool is_loose(const Schema& schema) noexcept {
+  return schema.internal.sequence == &loose_sequence_ops;
+}
 
 } // namespace
 
@@ -95,20 +98,22 @@ constinit const SequenceOps loose_sequence_ops{
     }};
 
 bool has_default(const Schema& schema) noexcept {
-  return schema.life != nullptr ? schema.life->construct != nullptr
-                                : schema.kind != Kind::array || has_default(*schema.element);
+  return schema.internal.life != nullptr
+             ? schema.internal.life->construct != nullptr
+             : schema.kind != ValueKind::array || has_default(*schema.element);
 }
 
 bool can_copy(const Schema& schema) noexcept {
-  return schema.life != nullptr ? schema.life->copy != nullptr
-                                : schema.kind != Kind::array || can_copy(*schema.element);
+  return schema.internal.life != nullptr
+             ? schema.internal.life->copy != nullptr
+             : schema.kind != ValueKind::array || can_copy(*schema.element);
 }
 
 void construct_default(const Schema& schema, void* to) {
-  if (schema.prototype != nullptr) {
-    construct_copy(schema, to, schema.prototype);
-  } else if (schema.life != nullptr) {
-    schema.life->construct(to);
+  if (schema.internal.prototype != nullptr) {
+    construct_copy(schema, to, schema.internal.prototype);
+  } else if (schema.internal.life != nullptr) {
+    schema.internal.life->construct(to);
   } else if (is_loose(schema)) {
     ::new (to) LooseSequence{schema.element, nullptr, 0};
   } else {
@@ -120,10 +125,10 @@ void construct_default(const Schema& schema, void* to) {
 }
 
 void construct_copy(const Schema& schema, void* to, const void* from) {
-  if (schema.plain) {
+  if (schema.internal.plain) {
     std::memcpy(to, from, schema.size);
-  } else if (schema.life != nullptr) {
-    schema.life->copy(to, from);
+  } else if (schema.internal.life != nullptr) {
+    schema.internal.life->copy(to, from);
   } else if (is_loose(schema)) {
     const auto& source = *static_cast<const LooseSequence*>(from);
     ::new (to) LooseSequence(make_sequence(*schema.element, source.length, source.bytes));
@@ -136,10 +141,10 @@ void construct_copy(const Schema& schema, void* to, const void* from) {
 }
 
 void construct_moved(const Schema& schema, void* to, void* from) {
-  if (schema.plain) {
+  if (schema.internal.plain) {
     std::memcpy(to, from, schema.size);
-  } else if (schema.life != nullptr) {
-    schema.life->move(to, from);
+  } else if (schema.internal.life != nullptr) {
+    schema.internal.life->move(to, from);
   } else if (is_loose(schema)) {
     ::new (to) LooseSequence(
         std::exchange(*static_cast<LooseSequence*>(from), {schema.element, nullptr, 0}));
@@ -152,11 +157,11 @@ void construct_moved(const Schema& schema, void* to, void* from) {
 }
 
 void destroy_held(const Schema& schema, void* value) noexcept {
-  if (schema.plain) {
+  if (schema.internal.plain) {
     return;
   }
-  if (schema.life != nullptr) {
-    schema.life->destroy(value);
+  if (schema.internal.life != nullptr) {
+    schema.internal.life->destroy(value);
   } else if (is_loose(schema)) {
     end_sequence(*static_cast<LooseSequence*>(value));
   } else {

@@ -60,11 +60,11 @@ struct Elements {
 
 inline Elements elements_of(const Schema& schema, const void* value) noexcept {
   void* held = const_cast<void*>(value);
-  if (schema.sequence == nullptr) {
+  if (schema.internal.sequence == nullptr) {
     return {static_cast<std::byte*>(held), schema.count, schema.element->size};
   }
-  return {static_cast<std::byte*>(schema.sequence->elements(held)), schema.sequence->length(held),
-          schema.element->size};
+  return {static_cast<std::byte*>(schema.internal.sequence->elements(held)),
+          schema.internal.sequence->length(held), schema.element->size};
 }
 
 std::string_view bounded_text(const void* value) noexcept;

@@ -74,7 +74,7 @@ void view_chunk(Image::Table& table, const Chunk& chunk, std::size_t first, Sort
   table.disabled.write(first, chunk.capacity, chunk.disabled.words);
   std::copy_n(chunk.entities, count, table.entities.begin() + static_cast<std::ptrdiff_t>(first));
   chunk.for_each_column([&](const Column& column) {
-    if (is_saved(*column.component) && (column.in_table() || column.present.any())) {
+    if (sorts.takes(*column.component) && (column.in_table() || column.present.any())) {
       Image::Column& into = table.column(sorts.of(*column.component));
       into.held.resize(table.rows());
       into.disabled.resize(table.rows());
@@ -93,7 +93,7 @@ void view_row(Image::Table& table, std::size_t place, Row row, SortFinder& sorts
     table.disabled.set(place);
   }
   for_each_value(row, [&](const Column& column) {
-    if (is_saved(*column.component)) {
+    if (sorts.takes(*column.component)) {
       Image::Column& into = table.column(sorts.of(*column.component));
       into.held.set(place);
       if (column.is_disabled(row.index)) {
@@ -107,7 +107,7 @@ void view_row(Image::Table& table, std::size_t place, Row row, SortFinder& sorts
 void finish_view(WorldState& state, Image& image, SortFinder& sorts,
                  const std::vector<Entity>* chosen) {
   for (const Component* type : state.store.link_types()) {
-    if (is_saved(*type) && !type->links->empty()) {
+    if (sorts.takes(*type) && !type->links->empty()) {
       Image::Links links = view_links(state, *type, nullptr, chosen);
       if (!links.ends.empty()) {
         links.sort = sorts.of(*type);
@@ -139,7 +139,7 @@ Sort* SortFinder::of(const Component& component) {
   if (known != image_.sorts.end()) {
     return sort = &*known;
   }
-  Type type = state_.declarations.type_of(component);
+  RuntimeType type = state_.declarations.type_of(component);
   if (!type && call_ != nullptr) {
     fail(Errc::undeclared, {call_, component.info.name},
          "the type is in use; declare it, or make it transient");
@@ -193,12 +193,13 @@ Image::Links view_links(const WorldState& state, const Component& type, Sort* so
 }
 
 void view_resources(WorldState& state, Image& image, SortFinder& sorts) {
-  state.declarations.for_each([&](const Type& type) {
+  state.declarations.for_each([&](const RuntimeType& type) {
     const TypeInfo& info = TypeAccess::info(type);
-    if (!info.component->transient) {
+    if (const Component& component = *state.directory.known(*info.component);
+        sorts.takes(component)) {
       state.resources.for_each(*info.resource->id, [&](std::string_view name, ResourceBody& body) {
-        Image::Resource& resource = image.resources.emplace_back(
-            Image::Resource{sorts.of(*state.directory.known(*info.component)), std::string(name)});
+        Image::Resource& resource =
+            image.resources.emplace_back(Image::Resource{sorts.of(component), std::string(name)});
         resource.value.runs.push_back(
             {0, 1, static_cast<std::byte*>(info.resource->value_in(body))});
       });
@@ -219,9 +220,9 @@ Image::Slots list_slots(const EntityIndex& index) {
   return slots;
 }
 
-Image view_world(WorldState& state, const char* call) {
+Image view_world(WorldState& state, const char* call, Only only) {
   Image image;
-  SortFinder sorts(state, image, call);
+  SortFinder sorts(state, image, call, std::move(only));
   for (const Archetype* archetype : state.store.archetypes_in_order()) {
     if (archetype->size() == 0) {
       continue;

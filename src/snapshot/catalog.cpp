@@ -20,9 +20,9 @@ bool describes_same(const SavedType& one, const SavedType& other) {
              option_bits(other.traits, other.traits.storage);
 }
 
-Sort sort_for(const Type& type) { return {TypeAccess::info(type).component, type}; }
+Sort sort_for(const RuntimeType& type) { return {TypeAccess::info(type).component, type}; }
 
-Type define_saved(const SavedType& saved, Budget& budget) {
+RuntimeType define_saved(const SavedType& saved, Budget& budget) {
   auto definition = std::make_shared<Definition>();
   Traits traits = saved.traits;
   traits.name = saved.name;
@@ -63,29 +63,29 @@ std::vector<const Sort*> sorts_in_use(const Image& image, bool portable) {
 
 Catalog::Catalog(const WorldState* world, Image& image, Budget& budget)
     : world_(world), image_(image), budget_(budget),
-      types_{Type::of<ChildOf>(), Type::of<Prefab>()} {
+      types_{RuntimeType::of<ChildOf>(), RuntimeType::of<Prefab>()} {
   if (world != nullptr) {
     std::ranges::copy_if(
-        world->declarations.types, std::back_inserter(types_), [&](const Type& type) {
+        world->declarations.types, std::back_inserter(types_), [&](const RuntimeType& type) {
           return type.name() != types_[0].name() && type.name() != types_[1].name();
         });
   }
 }
 
-Type Catalog::program_type(std::string_view name) const {
-  auto found = std::ranges::find(types_, name, &Type::name);
+RuntimeType Catalog::program_type(std::string_view name) const {
+  auto found = std::ranges::find(types_, name, &RuntimeType::name);
   if (found == types_.end()) {
-    found = std::ranges::find_if(types_, [&](const Type& type) {
-      return std::ranges::any_of(type.schema().renamed, [&](const Renamed& renamed) {
+    found = std::ranges::find_if(types_, [&](const RuntimeType& type) {
+      return std::ranges::any_of(type.schema().internal.renamed, [&](const FormerName& renamed) {
         return renamed.field.empty() && renamed.former == name;
       });
     });
   }
-  return found != types_.end() ? *found : Type();
+  return found != types_.end() ? *found : RuntimeType();
 }
 
 Sort& Catalog::keep(const std::string& name, Sort sort) {
-  const Type& meant = sort.target ? sort.target : sort.type;
+  const RuntimeType& meant = sort.target ? sort.target : sort.type;
   if (by_name_.contains(name) || (meant.name() != name && by_name_.contains(meant.name()))) {
     reject("the type " + in_quotes(meant.name()) + " is there twice");
   }
@@ -105,7 +105,7 @@ Sort& Catalog::admit(const SavedType& saved) {
       (saved.link && saved.link->symmetric && saved.link->acyclic)) {
     reject("the type " + in_quotes(saved.name) + " has impossible traits");
   }
-  if (const Type type = program_type(saved.name)) {
+  if (const RuntimeType type = program_type(saved.name)) {
     const ComponentInfo& info = *TypeAccess::info(type).component;
     if (saved.traits.version > info.version) {
       reject(saved.name + " was saved at version " + std::to_string(saved.traits.version) +
@@ -123,7 +123,7 @@ Sort& Catalog::admit(const SavedType& saved) {
     old.target = type;
     return keep(saved.name, std::move(old));
   }
-  Type kept;
+  RuntimeType kept;
   for (const Box<Component>& component :
        world_ != nullptr ? world_->store.components() : std::span<const Box<Component>>()) {
     if (component->info.name == saved.name && !component->unknown) {
@@ -145,7 +145,7 @@ Sort* Catalog::find(std::string_view name) {
   if (const auto known = by_name_.find(name); known != by_name_.end()) {
     return known->second;
   }
-  if (const Type type = program_type(name)) {
+  if (const RuntimeType type = program_type(name)) {
     return by_name_.contains(type.name()) ? find(type.name())
                                           : &keep(std::string(name), sort_for(type));
   }
@@ -163,7 +163,7 @@ Sort* Catalog::find(std::string_view name) {
 
 std::vector<std::string_view> Catalog::names() const {
   std::vector<std::string_view> all;
-  std::ranges::transform(types_, std::back_inserter(all), &Type::name);
+  std::ranges::transform(types_, std::back_inserter(all), &RuntimeType::name);
   std::ranges::transform(image_.sorts, std::back_inserter(all), &Sort::name);
   return all;
 }

@@ -32,15 +32,16 @@ public:
   /// is no such type.
   Sort* find(std::string_view name);
   [[nodiscard]] std::vector<std::string_view> names() const;
+  /// The declared type that has the name or had it, or null.
+  [[nodiscard]] RuntimeType program_type(std::string_view name) const;
 
 private:
-  [[nodiscard]] Type program_type(std::string_view name) const;
   Sort& keep(const std::string& name, Sort sort);
 
   const WorldState* world_;
   Image& image_;
   Budget& budget_;
-  std::vector<Type> types_;
+  std::vector<RuntimeType> types_;
   std::map<std::string, Sort*, std::less<>> by_name_;
 };
 

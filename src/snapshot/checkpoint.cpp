@@ -7,11 +7,11 @@ namespace muster {
 
 namespace detail {
 
-class CheckpointState {
+class CheckpointState final : public Copy, public std::enable_shared_from_this<CheckpointState> {
 public:
   void fill(WorldState& state) {
     require_copyable(state);
-    mirror_.follow(state);
+    follow(state);
     OnExit undo([this] {
       mirror_.forget();
       filled_ = false;
@@ -49,7 +49,7 @@ public:
       fail(Errc::bad_argument, {"rollback"},
            "the checkpoint is empty; fill it with checkpoint first");
     }
-    mirror_.follow(state);
+    follow(state);
     foreign_ = foreign_ || !mirror_.is_following();
     Scope scope(state);
     restorer_.restore(state, image_, handles_, &mirror_);
@@ -58,7 +58,30 @@ public:
     scope.close();
   }
 
+  void let_go(const Departure& departure) noexcept override {
+    if (std::ranges::any_of(image_.sorts, [&](const Sort& sort) {
+          return departure.takes(sort.key->module) || (sort.type && leaves(sort.type, departure));
+        })) {
+      image_.tables.clear();
+      image_.links.clear();
+      image_.resources.clear();
+      image_.sorts.clear();
+      mirror_.forget();
+      filled_ = false;
+    }
+  }
+
 private:
+  void follow(WorldState& state) {
+    if (!mirror_.follows(state)) {
+      std::erase_if(state.copies, [&](const std::weak_ptr<Copy>& copy) {
+        return copy.expired() || copy.lock().get() == this;
+      });
+      state.copies.emplace_back(shared_from_this());
+      mirror_.follow(state);
+    }
+  }
+
   static void require_copyable(WorldState& state) {
     for (const Box<Component>& component : state.store.components()) {
       if (is_saved(*component) && component->info.value_type().copy == nullptr) {
@@ -198,7 +221,7 @@ void checkpoint(World& world, Checkpoint& into) {
   detail::WorldState& state = detail::state_to_read(world, "checkpoint");
   auto& held = detail::SnapshotAccess::state(into);
   if (held == nullptr) {
-    held = std::make_unique<detail::CheckpointState>();
+    held = std::make_shared<detail::CheckpointState>();
   }
   held->fill(state);
 }

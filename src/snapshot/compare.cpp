@@ -23,29 +23,29 @@ std::string show(const Schema& schema, const void* value) {
   if (is_number(schema.kind)) {
     return number_text(schema.kind, value);
   }
-  if (schema.kind == Kind::entity || schema.kind == Kind::ref) {
-    return describe(schema.kind == Kind::ref ? Entity(*static_cast<const Ref*>(value))
-                                             : *static_cast<const Entity*>(value));
+  if (schema.kind == ValueKind::entity || schema.kind == ValueKind::ref) {
+    return describe(schema.kind == ValueKind::ref ? Entity(*static_cast<const Ref*>(value))
+                                                  : *static_cast<const Entity*>(value));
   }
-  if (schema.kind == Kind::string || schema.kind == Kind::bounded_string) {
-    return in_quotes(schema.kind == Kind::string ? *static_cast<const std::string*>(value)
-                                                 : bounded_text(value));
+  if (schema.kind == ValueKind::string || schema.kind == ValueKind::bounded_string) {
+    return in_quotes(schema.kind == ValueKind::string ? *static_cast<const std::string*>(value)
+                                                      : bounded_text(value));
   }
-  return schema.kind == Kind::interned ? "one text" : "one value";
+  return schema.kind == ValueKind::interned ? "one text" : "one value";
 }
 
 /// The two schemas have one shape, and may differ in layout.
 std::optional<Mismatch> compare_values(const Schema& left, const void* a, const Schema& right,
                                        const void* b) {
-  if (left.codec != nullptr) {
-    return compare_values(*left.codec->saved, saved_form(left, a).get(), right, b);
+  if (left.internal.codec != nullptr) {
+    return compare_values(*left.internal.codec->saved, saved_form(left, a).get(), right, b);
   }
-  if (right.codec != nullptr) {
-    return compare_values(left, a, *right.codec->saved, saved_form(right, b).get());
+  if (right.internal.codec != nullptr) {
+    return compare_values(left, a, *right.internal.codec->saved, saved_form(right, b).get());
   }
   for (std::size_t at = 0; at < left.fields.size(); ++at) {
-    const Field& one = left.fields[at];
-    const Field& other = right.fields[at];
+    const SchemaField& one = left.fields[at];
+    const SchemaField& other = right.fields[at];
     if (auto found =
             compare_values(*one.schema, static_cast<const std::byte*>(a) + one.offset,
                            *other.schema, static_cast<const std::byte*>(b) + other.offset)) {
@@ -67,16 +67,16 @@ std::optional<Mismatch> compare_values(const Schema& left, const void* a, const 
                : std::optional(Mismatch{"", std::to_string(one.count) + " elements against " +
                                                 std::to_string(other.count)});
   }
-  const bool same =
-      left.kind == Kind::structure ||
-      (left.kind == Kind::string
-           ? *static_cast<const std::string*>(a) == *static_cast<const std::string*>(b)
-       : left.kind == Kind::bounded_string ? bounded_text(a) == bounded_text(b)
-                                           : left.plain && std::memcmp(a, b, left.size) == 0);
+  const bool same = left.kind == ValueKind::structure ||
+                    (left.kind == ValueKind::string ? *static_cast<const std::string*>(a) ==
+                                                          *static_cast<const std::string*>(b)
+                     : left.kind == ValueKind::bounded_string
+                         ? bounded_text(a) == bounded_text(b)
+                         : left.internal.plain && std::memcmp(a, b, left.size) == 0);
   return same ? std::nullopt
-              : std::optional(
-                    Mismatch{"", show(left, a) + " against " +
-                                     (left.kind == Kind::interned ? "another" : show(right, b))});
+              : std::optional(Mismatch{
+                    "", show(left, a) + " against " +
+                            (left.kind == ValueKind::interned ? "another" : show(right, b))});
 }
 
 /// One side of a comparison, as facts that are keyed by entity, type and detail.

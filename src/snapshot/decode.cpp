@@ -101,16 +101,16 @@ private:
     if (code == back_reference) {
       return {.back = std::max(take<std::uint32_t>(), 1U)};
     }
-    Shape shape{static_cast<Kind>(code)};
-    if (shape.kind == Kind::array || shape.kind == Kind::bounded_string) {
+    Shape shape{static_cast<ValueKind>(code)};
+    if (shape.kind == ValueKind::array || shape.kind == ValueKind::bounded_string) {
       shape.count = take<std::uint32_t>();
     }
-    for (std::size_t count = shape.kind == Kind::structure ? take_count(5) : 0; count > 0;
+    for (std::size_t count = shape.kind == ValueKind::structure ? take_count(5) : 0; count > 0;
          --count) {
       shape.names.emplace_back(take_text());
     }
-    const bool has_element =
-        shape.kind == Kind::array || shape.kind == Kind::vector || shape.kind == Kind::optional;
+    const bool has_element = shape.kind == ValueKind::array || shape.kind == ValueKind::vector ||
+                             shape.kind == ValueKind::optional;
     while (shape.parts.size() < (has_element ? 1 : shape.names.size())) {
       shape.parts.push_back(take_shape(depth + 1));
     }
@@ -214,13 +214,13 @@ private:
 
   void take_elements(const Schema& schema, void* value, std::size_t depth) {
     const bool verbatim = is_verbatim(*schema.element);
-    if (schema.sequence != nullptr) {
+    if (schema.internal.sequence != nullptr) {
       const std::size_t count = take_count(1);
-      if (schema.kind == Kind::optional && count > 1) {
+      if (schema.kind == ValueKind::optional && count > 1) {
         reject("an optional has several values");
       }
       budget_.spend(count, schema.element->size);
-      schema.sequence->resize(value, count);
+      schema.internal.sequence->resize(value, count);
     }
     const Elements elements = elements_of(schema, value);
     if (verbatim) {
@@ -236,18 +236,18 @@ private:
     if (depth > deepest_value) {
       reject("a value is nested more than 256 deep", Errc::limit);
     }
-    if (schema.codec != nullptr) {
-      const HeldValue saved(*schema.codec->saved, nullptr);
-      take_value(*schema.codec->saved, saved.get(), depth);
-      schema.codec->read(saved.get(), value);
+    if (schema.internal.codec != nullptr) {
+      const HeldValue saved(*schema.internal.codec->saved, nullptr);
+      take_value(*schema.internal.codec->saved, saved.get(), depth);
+      schema.internal.codec->read(saved.get(), value);
     } else if (depth != 0 && is_hollow(schema)) {
       take_below(1, "filler");
-    } else if (schema.kind == Kind::boolean) {
+    } else if (schema.kind == ValueKind::boolean) {
       const std::uint8_t truth = take_below(2, "bool");
       std::memcpy(value, &truth, 1);
-    } else if (schema.kind <= Kind::ref) {
+    } else if (schema.kind <= ValueKind::ref) {
       std::memcpy(value, take_bytes(schema.size), schema.size);
-    } else if (schema.kind < Kind::structure) {
+    } else if (schema.kind < ValueKind::structure) {
       if (!set_text(schema, value, take_text(), image_)) {
         reject("a bounded string is longer than its bound");
       }
@@ -255,7 +255,7 @@ private:
       take_elements(schema, value, depth);
     } else {
 
-      for (const Field& field : schema.fields) {
+      for (const SchemaField& field : schema.fields) {
         take_value(*field.schema, static_cast<std::byte*>(value) + field.offset, depth + 1);
       }
     }

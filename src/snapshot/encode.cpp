@@ -71,9 +71,10 @@ private:
 
   void put_shape(const Shape& shape) {
     put(shape.back != 0 ? back_reference : static_cast<std::uint8_t>(shape.kind));
-    if (shape.back != 0 || shape.kind == Kind::array || shape.kind == Kind::bounded_string) {
+    if (shape.back != 0 || shape.kind == ValueKind::array ||
+        shape.kind == ValueKind::bounded_string) {
       put(shape.back + shape.count);
-    } else if (shape.kind == Kind::structure) {
+    } else if (shape.kind == ValueKind::structure) {
       put_each(shape.names, [&](const std::string& name) { put_text(name); });
     }
     std::ranges::for_each(shape.parts, [&](const Shape& part) { put_shape(part); });
@@ -154,17 +155,17 @@ private:
 
   void put_value(const Schema& schema, const void* value, std::size_t depth) {
     require_shallow(depth);
-    if (schema.codec != nullptr) {
-      put_value(*schema.codec->saved, saved_form(schema, value).get(), depth);
+    if (schema.internal.codec != nullptr) {
+      put_value(*schema.internal.codec->saved, saved_form(schema, value).get(), depth);
     } else if (depth != 0 && is_hollow(schema)) {
       put(std::uint8_t{0});
-    } else if (schema.kind <= Kind::ref) {
+    } else if (schema.kind <= ValueKind::ref) {
       put_bytes(value, schema.size);
-    } else if (schema.kind < Kind::structure) {
+    } else if (schema.kind < ValueKind::structure) {
       put_text(text_in(schema, value, image_));
     } else if (schema.element != nullptr) {
       const Elements elements = elements_of(schema, value);
-      if (schema.sequence != nullptr) {
+      if (schema.internal.sequence != nullptr) {
         put_count(elements.count);
       }
       const bool verbatim = is_verbatim(*schema.element);
@@ -173,7 +174,8 @@ private:
         put_value(*schema.element, elements[at], depth + 1);
       }
     }
-    for (const Field& field : schema.codec == nullptr ? schema.fields : std::span<const Field>()) {
+    for (const SchemaField& field :
+         schema.internal.codec == nullptr ? schema.fields : std::span<const SchemaField>()) {
       put_value(*field.schema, static_cast<const std::byte*>(value) + field.offset, depth + 1);
     }
   }

@@ -30,8 +30,8 @@ inline constexpr std::uint8_t back_reference = 255;
 /// Inside another value it takes a byte all the same, so that a reader's work is bounded by its
 /// input.
 inline bool is_hollow(const Schema& schema) noexcept {
-  return schema.kind == Kind::structure ? schema.fields.empty()
-                                        : schema.kind == Kind::array && schema.count == 0;
+  return schema.kind == ValueKind::structure ? schema.fields.empty()
+                                             : schema.kind == ValueKind::array && schema.count == 0;
 }
 
 /// The body, after room for a header. With `portable`, a type whose name depends on the compiler

@@ -161,22 +161,22 @@ Interned Image::intern(std::string_view text) {
 }
 
 std::string_view text_in(const Schema& schema, const void* value, const Image& image) {
-  if (schema.kind == Kind::interned) {
+  if (schema.kind == ValueKind::interned) {
     return image.text_of(*static_cast<const Interned*>(value));
   }
-  return schema.kind == Kind::string ? *static_cast<const std::string*>(value)
-                                     : bounded_text(value);
+  return schema.kind == ValueKind::string ? *static_cast<const std::string*>(value)
+                                          : bounded_text(value);
 }
 
 bool set_text(const Schema& schema, void* value, std::string_view text, Image& image) {
-  if (schema.kind == Kind::interned) {
+  if (schema.kind == ValueKind::interned) {
     *static_cast<Interned*>(value) = image.intern(text);
-  } else if (schema.kind == Kind::string) {
+  } else if (schema.kind == ValueKind::string) {
     *static_cast<std::string*>(value) = text;
   } else if (text.size() <= schema.count) {
     set_bounded_text(schema, value, text);
   }
-  return schema.kind != Kind::bounded_string || text.size() <= schema.count;
+  return schema.kind != ValueKind::bounded_string || text.size() <= schema.count;
 }
 
 void Budget::spend(std::uint64_t count, std::uint64_t size) {

@@ -80,8 +80,8 @@ private:
 /// One type in an image.
 struct Sort {
   const ComponentInfo* key; ///< For a link type, its tag.
-  Type type;                ///< Null in a checkpoint, for a type that is not declared.
-  Type target{};            ///< The program's type, if the values have yet to be migrated to it.
+  RuntimeType type;         ///< Null in a checkpoint, for a type that is not declared.
+  RuntimeType target{};     ///< The program's type, if the values have yet to be migrated to it.
   bool unknown = false;
   Component* component = nullptr; ///< In the world that is being restored.
 
@@ -211,7 +211,7 @@ private:
 };
 
 struct SnapshotAccess {
-  static std::unique_ptr<CheckpointState>& state(Checkpoint& checkpoint) noexcept {
+  static std::shared_ptr<CheckpointState>& state(Checkpoint& checkpoint) noexcept {
     return checkpoint.state_;
   }
   /// With null, the handles stay as they are.

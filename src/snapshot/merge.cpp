@@ -43,8 +43,8 @@ public:
     if (as_new_) {
       image_.for_each_value(
           [](const Sort& sort) {
-            return may_hold(sort.type.schema(), Kind::entity) ||
-                   may_hold(sort.type.schema(), Kind::ref);
+            return may_hold(sort.type.schema(), ValueKind::entity) ||
+                   may_hold(sort.type.schema(), ValueKind::ref);
           },
           [&](const Sort& sort, const void* value) {
             remap_handles(sort.type.schema(), const_cast<void*>(value),

@@ -9,10 +9,13 @@ namespace muster::detail {
 
 namespace {
 
-bool is_text(Kind kind) noexcept {
-  return kind == Kind::string || kind == Kind::bounded_string || kind == Kind::interned;
+bool is_text(ValueKind kind) noexcept {
+  return kind == ValueKind::string || kind == ValueKind::bounded_string ||
+         kind == ValueKind::interned;
 }
-bool is_handle_kind(Kind kind) noexcept { return kind == Kind::entity || kind == Kind::ref; }
+bool is_handle_kind(ValueKind kind) noexcept {
+  return kind == ValueKind::entity || kind == ValueKind::ref;
+}
 
 /// Fills a default value of one schema from a value of another.
 class Converter {
@@ -22,13 +25,14 @@ public:
       : image_(image), budget_(budget), path_{type}, lenient_(lenient) {}
 
   void convert(const Schema& from, const void* old, const Schema& to, void* value) {
-    if (to.codec != nullptr) {
-      const HeldValue saved(*to.codec->saved, nullptr);
-      convert(from, old, *to.codec->saved, saved.get());
-      to.codec->read(saved.get(), value);
-    } else if (from.kind == Kind::structure && to.kind == Kind::structure) {
+    if (to.internal.codec != nullptr) {
+      const HeldValue saved(*to.internal.codec->saved, nullptr);
+      convert(from, old, *to.internal.codec->saved, saved.get());
+      to.internal.codec->read(saved.get(), value);
+    } else if (from.kind == ValueKind::structure && to.kind == ValueKind::structure) {
       convert_fields(from, old, to, value);
-    } else if (to.element != nullptr && (from.element != nullptr || to.kind == Kind::optional)) {
+    } else if (to.element != nullptr &&
+               (from.element != nullptr || to.kind == ValueKind::optional)) {
       convert_elements(from, old, to, value);
     } else if (is_number(from.kind) && is_number(to.kind)) {
       if (!write_number(to.kind, value, read_number(from.kind, old))) {
@@ -54,19 +58,20 @@ private:
     }
   }
 
-  static const Field* source_of(const Field& field, const Schema& from, const Schema& to) {
-    auto found = std::ranges::find(from.fields, field.name, &Field::name);
-    for (const Renamed& renamed : to.renamed) {
+  static const SchemaField* source_of(const SchemaField& field, const Schema& from,
+                                      const Schema& to) {
+    auto found = std::ranges::find(from.fields, field.name, &SchemaField::name);
+    for (const FormerName& renamed : to.internal.renamed) {
       if (found == from.fields.end() && renamed.field == field.name) {
-        found = std::ranges::find(from.fields, renamed.former, &Field::name);
+        found = std::ranges::find(from.fields, renamed.former, &SchemaField::name);
       }
     }
     return found != from.fields.end() ? &*found : nullptr;
   }
 
   void convert_fields(const Schema& from, const void* old, const Schema& to, void* value) {
-    for (const Field& field : to.fields) {
-      if (const Field* source = source_of(field, from, to)) {
+    for (const SchemaField& field : to.fields) {
+      if (const SchemaField* source = source_of(field, from, to)) {
         path_.push_back(field.name);
         convert(*source->schema, static_cast<const std::byte*>(old) + source->offset, *field.schema,
                 static_cast<std::byte*>(value) + field.offset);
@@ -76,20 +81,20 @@ private:
   }
 
   void convert_elements(const Schema& from, const void* old, const Schema& to, void* value) {
-    const bool wraps =
-        from.element == nullptr || (to.kind == Kind::optional && from.kind != Kind::optional &&
-                                    to.element->element != nullptr);
+    const bool wraps = from.element == nullptr ||
+                       (to.kind == ValueKind::optional && from.kind != ValueKind::optional &&
+                        to.element->element != nullptr);
     const Elements olds = wraps ? Elements{static_cast<std::byte*>(const_cast<void*>(old)), 1, 0}
                                 : elements_of(from, old);
     const std::size_t room =
-        to.kind == Kind::array ? to.count : (to.kind == Kind::optional ? 1 : olds.count);
+        to.kind == ValueKind::array ? to.count : (to.kind == ValueKind::optional ? 1 : olds.count);
     if (olds.count > room) {
       refuse("its " + std::to_string(olds.count) + " saved elements do not fit " + describe(to));
       return;
     }
-    if (to.sequence != nullptr) {
+    if (to.internal.sequence != nullptr) {
       budget_.spend(olds.count, to.element->size);
-      to.sequence->resize(value, olds.count);
+      to.internal.sequence->resize(value, olds.count);
     }
     for (std::size_t at = 0; at < olds.count; ++at) {
       convert(wraps ? from : *from.element, olds[at], *to.element, elements_of(to, value)[at]);
@@ -107,7 +112,7 @@ private:
   static void convert_handle(const Schema& from, const void* old, const Schema& to, void* value) {
     if (from.kind == to.kind) {
       std::memcpy(value, old, sizeof(Entity));
-    } else if (to.kind == Kind::ref) {
+    } else if (to.kind == ValueKind::ref) {
       *static_cast<Ref*>(value) = *static_cast<const Entity*>(old);
     } else {
       *static_cast<Entity*>(value) = *static_cast<const Ref*>(old);
@@ -124,7 +129,7 @@ class Migration {
 public:
   Migration(Image& image, Budget& budget) : image_(image), budget_(budget) {
     for (std::size_t at = 0, count = image.sorts.size(); at < count; ++at) {
-      if (const Type target = image.sorts[at].target) {
+      if (const RuntimeType target = image.sorts[at].target) {
         const ComponentInfo* key = TypeAccess::info(target).component;
         successors_[&image.sorts[at]] =
             key->transient ? nullptr : &image.sorts.emplace_back(Sort{key, target});

@@ -17,11 +17,9 @@ const Mirror::Piece* piece_of(const std::vector<Mirror::Piece>& pieces, const Ch
 } // namespace
 
 void Mirror::follow(WorldState& state) {
-  if (&*world_ != &state) {
-    forget();
-    windows_.clear();
-    world_ = WorldRef(state);
-  }
+  forget();
+  windows_.clear();
+  world_ = WorldRef(state);
 }
 
 void Mirror::forget() noexcept {

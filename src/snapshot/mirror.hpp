@@ -16,7 +16,8 @@ public:
     std::size_t first_row = 0;
   };
 
-  /// Forgets everything, unless it has been following this world.
+  [[nodiscard]] bool follows(const WorldState& state) const noexcept { return &*world_ == &state; }
+  /// Forgets everything, and turns to another world.
   void follow(WorldState& state);
   void forget() noexcept;
   [[nodiscard]] bool is_following() const noexcept { return handles_.has_value(); }

@@ -18,7 +18,7 @@ using NumberTypes =
                std::uint16_t, std::uint32_t, std::uint64_t, float, double>;
 
 /// Calls `visit(T{})` for the type of that kind.
-template <class Visit> void with_type(Kind kind, Visit visit) {
+template <class Visit> void with_type(ValueKind kind, Visit visit) {
   int at = 0;
   std::apply([&](auto... zero) { ((at++ == static_cast<int>(kind) ? visit(zero) : void()), ...); },
              NumberTypes{});
@@ -48,7 +48,7 @@ template <class To, class From> std::optional<To> exactly(From from) noexcept {
 
 } // namespace
 
-Number read_number(Kind kind, const void* value) noexcept {
+Number read_number(ValueKind kind, const void* value) noexcept {
   Number number;
   with_type(kind, [&]<class T>(T held) {
     std::memcpy(&held, value, sizeof(T));
@@ -60,7 +60,7 @@ Number read_number(Kind kind, const void* value) noexcept {
   return number;
 }
 
-bool write_number(Kind kind, void* value, Number number) noexcept {
+bool write_number(ValueKind kind, void* value, Number number) noexcept {
   bool fits = false;
   with_type(kind, [&]<class T>(T /*zero*/) {
     if (const std::optional<T> exact =
@@ -72,7 +72,7 @@ bool write_number(Kind kind, void* value, Number number) noexcept {
   return fits;
 }
 
-std::string number_text(Kind kind, const void* value) {
+std::string number_text(ValueKind kind, const void* value) {
   std::string text;
   with_type(kind, [&]<class T>(T held) {
     std::memcpy(&held, value, sizeof(T));

@@ -11,15 +11,15 @@ namespace muster::detail {
 /// Holds any number of a schema exactly.
 using Number = std::variant<std::int64_t, std::uint64_t, double>;
 
-constexpr bool is_number(Kind kind) noexcept { return kind <= Kind::float64; }
-constexpr bool is_float(Kind kind) noexcept {
-  return kind == Kind::float32 || kind == Kind::float64;
+constexpr bool is_number(ValueKind kind) noexcept { return kind <= ValueKind::float64; }
+constexpr bool is_float(ValueKind kind) noexcept {
+  return kind == ValueKind::float32 || kind == ValueKind::float64;
 }
 
-Number read_number(Kind kind, const void* value) noexcept;
+Number read_number(ValueKind kind, const void* value) noexcept;
 /// Returns false, and writes nothing, if the kind cannot hold exactly that number.
-bool write_number(Kind kind, void* value, Number number) noexcept;
+bool write_number(ValueKind kind, void* value, Number number) noexcept;
 /// The shortest text that reads back as the same number.
-std::string number_text(Kind kind, const void* value);
+std::string number_text(ValueKind kind, const void* value);
 
 } // namespace muster::detail

@@ -205,7 +205,7 @@ private:
     std::ranges::for_each(links_, &NewLinks::swap_in);
     state.watches.end_edits(affected_);
     state.doomed.assign(image.doomed.begin(), image.doomed.end());
-    state.declarations.for_each([&](const Type& type) {
+    state.declarations.for_each([&](const RuntimeType& type) {
       if (const TypeInfo& info = TypeAccess::info(type); !info.component->transient) {
         state.resources.for_each(
             *info.resource->id,

@@ -8,18 +8,19 @@ namespace {
 
 Shape shape_within(const Schema& given, std::vector<const Schema*>& outer,
                    const std::string& path) {
-  const Schema& schema = given.codec != nullptr ? *given.codec->saved : given;
+  const Schema& schema = given.internal.codec != nullptr ? *given.internal.codec->saved : given;
   if (const auto found = std::ranges::find(outer, &schema); found != outer.end()) {
     return {.back = static_cast<std::uint32_t>(outer.end() - found)};
   }
-  if (schema.kind == Kind::opaque || schema.codec != nullptr || outer.size() == deepest_shape) {
+  if (schema.kind == ValueKind::opaque || schema.internal.codec != nullptr ||
+      outer.size() == deepest_shape) {
     fail(Errc::undeclared, {"save", path},
          describe(schema) +
              " cannot be saved; give it muster::fields, or write and read in muster::Saving");
   }
   Shape shape{schema.kind, static_cast<std::uint32_t>(schema.count)};
   outer.push_back(&schema);
-  for (const Field& field : schema.fields) {
+  for (const SchemaField& field : schema.fields) {
     shape.names.emplace_back(field.name);
     shape.parts.push_back(shape_within(*field.schema, outer, path + '.' + shape.names.back()));
   }
@@ -60,7 +61,8 @@ private:
     for (std::uint32_t step = 0; step < node.shape->back && target != nullptr; ++step) {
       target = target->outer;
     }
-    if (target == nullptr || target->schema == nullptr || target->schema->kind != Kind::structure) {
+    if (target == nullptr || target->schema == nullptr ||
+        target->schema->kind != ValueKind::structure) {
       reject("a type holds itself other than through a vector or optional");
     }
     return *target->schema;
@@ -73,9 +75,11 @@ private:
     for (const std::string& field : node.shape->names) {
       members.push_back({field, &build(part(node, members.size()), "")});
       size += members.back().schema->size;
-      if (!names.insert(field).second || size > largest_value) {
-        reject("the field " + in_quotes(field) +
-               " is there twice, or makes its type larger than 1 GiB");
+      if (!names.insert(field).second) {
+        reject("the field " + in_quotes(field) + " is there twice");
+      }
+      if (size > largest_value) {
+        reject("the field " + in_quotes(field) + " makes its type larger than 1 GiB", Errc::limit);
       }
     }
     return builder_.structure(name, members);
@@ -88,17 +92,18 @@ private:
       return referred(node);
     }
     node.schema = SchemaBuilder::simple(shape.kind);
-    if (shape.kind == Kind::structure) {
+    if (shape.kind == ValueKind::structure) {
       node.schema = &build_structure(node, name);
-    } else if (shape.kind == Kind::vector || shape.kind == Kind::optional) {
+    } else if (shape.kind == ValueKind::vector || shape.kind == ValueKind::optional) {
       node.schema =
           waiting_.emplace_back(&builder_.sequence(shape.kind, nullptr), &part(node, 0)).first;
-    } else if (shape.kind == Kind::array) {
+    } else if (shape.kind == ValueKind::array) {
       const Schema& element = build(part(node, 0), "");
-      node.schema = shape.count <= largest_value / element.size
-                        ? &builder_.array(element, shape.count)
-                        : nullptr;
-    } else if (shape.kind == Kind::bounded_string && shape.count > 0 &&
+      if (shape.count > largest_value / element.size) {
+        reject("an array is larger than 1 GiB", Errc::limit);
+      }
+      node.schema = &builder_.array(element, shape.count);
+    } else if (shape.kind == ValueKind::bounded_string && shape.count > 0 &&
                shape.count <= longest_bounded_string) {
       node.schema = &builder_.bounded_string(shape.count);
     }
@@ -129,25 +134,25 @@ const Schema& build_schema(const Shape& shape, std::string_view name, SchemaBuil
 }
 
 bool is_verbatim(const Schema& schema) noexcept {
-  if (schema.codec != nullptr || !schema.plain) {
+  if (schema.internal.codec != nullptr || !schema.internal.plain) {
     return false;
   }
-  if (schema.kind == Kind::array) {
+  if (schema.kind == ValueKind::array) {
     return schema.count != 0 && is_verbatim(*schema.element);
   }
   std::size_t end = 0;
-  const auto follows = [&](const Field& field) {
+  const auto follows = [&](const SchemaField& field) {
     return std::exchange(end, end + field.schema->size) == field.offset &&
            is_verbatim(*field.schema);
   };
-  return schema.kind == Kind::structure
+  return schema.kind == ValueKind::structure
              ? std::ranges::all_of(schema.fields, follows) && end == schema.size
-             : schema.kind > Kind::boolean && schema.kind <= Kind::ref;
+             : schema.kind > ValueKind::boolean && schema.kind <= ValueKind::ref;
 }
 
 HeldValue saved_form(const Schema& schema, const void* value) {
-  HeldValue saved(*schema.codec->saved, nullptr);
-  schema.codec->write(value, saved.get());
+  HeldValue saved(*schema.internal.codec->saved, nullptr);
+  schema.internal.codec->write(value, saved.get());
   return saved;
 }
 

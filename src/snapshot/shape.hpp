@@ -16,7 +16,7 @@ inline void require_shallow(std::size_t depth) {
 
 /// A schema as a save holds it: a tree, without layout, and with each codec's saved form.
 struct Shape {
-  Kind kind = Kind::structure;
+  ValueKind kind = ValueKind::structure;
   std::uint32_t count = 0;
   std::uint32_t back = 0; ///< If not zero, this stands for the shape that many levels up.
   std::vector<std::string> names{};

@@ -35,7 +35,7 @@ MUSTER_INLINE void copy_bytes(std::byte* to, const std::byte* from, std::size_t 
 
 /// Calls `visit(offset, size)` for each array of a split column.
 template <class Visit> void for_each_split_part(const Column& column, Visit visit) {
-  for (const Field& field : column.component->info.split->fields) {
+  for (const SchemaField& field : column.component->info.split->fields) {
     visit(field.offset, field.schema->size);
   }
 }

@@ -56,6 +56,15 @@ bool Directory::is_enabled(const ComponentInfo& type, Entity entity) const {
   return column != nullptr && column->holds(location.row()) && !column->is_disabled(location.row());
 }
 
+void Directory::let_go(const Departure& departure) noexcept {
+  components_.let_go(departure);
+  for (Shortcut& shortcut : shortcuts_) {
+    if (shortcut.type != nullptr && departure.takes(shortcut.type->module)) {
+      shortcut = {};
+    }
+  }
+}
+
 void Directory::add(const ComponentInfo& type, Component& component) {
   components_.insert(type, component);
   Shortcut& shortcut = shortcuts_[type.hash % shortcut_count];

@@ -7,6 +7,36 @@
 
 namespace muster::detail {
 
+namespace {
+
+// All that archetypes, pools and query plans keep of a component.
+std::uint64_t storage_print(const ComponentInfo& type) noexcept {
+  std::uint64_t print = hash_text(type.name);
+  for (const std::size_t part :
+       {type.size, type.alignment, type.value_type().size, type.value_type().alignment,
+        static_cast<std::size_t>(type.storage)}) {
+    print = mix_hash(print, part);
+  }
+  for (const bool part : {type.tag, type.plain, type.retained, type.split != nullptr,
+                          type.link != nullptr, type.link != nullptr && type.link->traits.many}) {
+    print = mix_hash(print, part ? 1 : 0);
+  }
+  return print | 1U;
+}
+
+void make_dormant(Component& component) noexcept {
+  component.dormant_as = storage_print(component.info);
+  component.info = {};
+  component.info.name = "(unloaded)";
+  component.info.size = component.key->size;
+  component.info.alignment = component.key->alignment;
+  component.info.storage = component.key->storage;
+  component.info.transient = true;
+  component.key = &component.info;
+}
+
+} // namespace
+
 Store::Store(std::pmr::memory_resource& memory, Directory& directory, const bool& shared)
     : memory_(memory), directory_(directory), chunks_(1, nullptr, &memory), jobs_running_(shared),
       bundle_by_key_(memory), free_chunk_ids_(&memory), components_(&memory), tracked_(&memory),
@@ -25,26 +55,69 @@ Component& Store::add_component(const ComponentInfo& type) {
   Component* component = directory_.find(type);
   directory_.reserve_one();
   if (component == nullptr) {
-    if (components_.size() >= directory_.limits.component_types) {
-      fail_limit({"use", type.name}, directory_.limits.component_types, "component types");
-    }
-    const auto id = static_cast<std::uint32_t>(components_.size());
-    auto made = Box<Component>::make(memory_, memory_, type, id);
-    if (type.link != nullptr) {
-      made->links = Box<Graph>::make(memory_, memory_, type.link->traits.many);
-      reserve_more(link_types_);
-    }
-    component = components_.emplace_back(std::move(made)).get();
+    reserve_more(link_types_, type.link != nullptr ? 1 : 0);
+    component = wake_component(type);
+    component = component != nullptr ? component : &make_component(type);
     if (type.link != nullptr) {
       const auto name_of = [](const Component* other) { return other->info.name; };
       link_types_.insert(std::ranges::upper_bound(link_types_, type.name, {}, name_of), component);
     }
-    if (type.link != nullptr || type.retained) {
-      observe(*component);
-    }
   }
   directory_.add(type, *component);
   return *component;
+}
+
+Component& Store::make_component(const ComponentInfo& type) {
+  if (components_.size() >= directory_.limits.component_types) {
+    fail_limit({"use", type.name}, directory_.limits.component_types, "component types");
+  }
+  auto made =
+      Box<Component>::make(memory_, memory_, type, static_cast<std::uint32_t>(components_.size()));
+  if (type.link != nullptr) {
+    made->links = Box<Graph>::make(memory_, memory_, type.link->traits.many);
+  }
+  Component& component = *components_.emplace_back(std::move(made));
+  if (type.link != nullptr || type.retained) {
+    observe(component);
+  }
+  return component;
+}
+
+Component* Store::wake_component(const ComponentInfo& type) noexcept {
+  if (!has_dormant_) {
+    return nullptr;
+  }
+  const auto found =
+      std::ranges::find(components_, storage_print(type),
+                        [](const Box<Component>& component) { return component->dormant_as; });
+  if (found == components_.end()) {
+    return nullptr;
+  }
+  Component& component = **found;
+  component.dormant_as = 0;
+  component.info = type;
+  component.key = &type;
+  return &component;
+}
+
+void Store::let_go(const Departure& departure) noexcept {
+  for (const Box<Component>& component : components_) {
+    if (!departure.takes(component->key->module)) {
+      continue;
+    }
+    if (const ComponentInfo* heir = directory_.heir_of(*component, departure)) {
+      component->info = *heir;
+      component->key = heir;
+    } else {
+      std::erase(link_types_, component.get());
+      make_dormant(*component);
+      has_dormant_ = true;
+    }
+  }
+  directory_.let_go(departure);
+  bundle_by_key_.let_go(departure);
+  std::erase_if(bundles_,
+                [&](const Box<Bundle>& bundle) { return departure.takes(bundle->module); });
 }
 
 void Store::track(Component& component, Bookmark& bookmark) {
@@ -74,6 +147,7 @@ Archetype& Store::remnant_of(const Archetype& from) {
 
 const Bundle& Store::add_bundle(const BundleKey& key) {
   auto bundle = Box<Bundle>::make(memory_, memory_);
+  bundle->module = key.module;
   Vector<Component*> table(&memory_);
   for (const ComponentInfo* type : key.components) {
     Component& part = component(*type);

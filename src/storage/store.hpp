@@ -26,6 +26,7 @@ struct Bundle {
   Vector<Part> parts; ///< In the order of the arguments.
   bool all_in_table = true;
   bool plain_cells = true; ///< Every part is plain, and none sparse.
+  Module module = nullptr;
 
   // Where the last spawn went. The next mostly goes to the same chunk.
   mutable std::uint64_t chunk_birth = 0;
@@ -143,6 +144,9 @@ public:
   Chunk& add_chunk(Archetype& archetype, std::uint32_t capacity);
   void drop_empty_chunks(Archetype& archetype) noexcept;
 
+  /// A component that only those modules have met must have no column left.
+  void let_go(const Departure& departure) noexcept;
+
 private:
   using Signature = std::span<Component* const>;
   struct SignatureHash {
@@ -160,6 +164,8 @@ private:
   }
 
   Component& add_component(const ComponentInfo& type);
+  Component& make_component(const ComponentInfo& type);
+  Component* wake_component(const ComponentInfo& type) noexcept;
   const Bundle& add_bundle(const BundleKey& key);
   Archetype& add_neighbour(Archetype& from, Component& component);
 
@@ -168,6 +174,7 @@ private:
   Vector<Chunk*> chunks_; ///< By id.
   Archetype* first_with_holes_ = nullptr;
   bool observed_ = false;
+  bool has_dormant_ = false;
   const bool& jobs_running_;
   TypeMap<Bundle> bundle_by_key_;
   Vector<std::uint32_t> free_chunk_ids_;

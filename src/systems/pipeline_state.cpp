@@ -226,6 +226,36 @@ void PipelineState::finalize(FirstError& error) noexcept {
   commons.resources.clear();
 }
 
+void PipelineState::require_independent(const Departure& departure) const {
+  for (const Box<System>& system : roster.systems()) {
+    if (const std::string_view need = system->leaves(departure) ? "" : system->need_of(departure);
+        !need.empty()) {
+      fail(Errc::bad_argument, {"detach_plugin", need},
+           "system \"" + std::string(system->placement.name) +
+               "\" stays, and needs what the plugin made; remove the system, or have the host make "
+               "it");
+    }
+  }
+}
+
+void PipelineState::let_go(const Departure& departure, FirstError& error) noexcept {
+  const auto turn = [&](const Box<System>& system) {
+    return std::tuple(system->leaves(departure), system->started, system->placement.serial);
+  };
+  while (!roster.systems().empty()) {
+    const System& last = **std::ranges::max_element(roster.systems(), {}, turn);
+    const std::size_t before = roster.systems().size();
+    if (last.leaves(departure)) {
+      error.attempt([&] { replace(last.placement.name, nullptr); });
+    }
+    if (roster.systems().size() == before) {
+      break;
+    }
+  }
+  commons.resources.let_go(departure);
+  commons.subjects.let_go(departure);
+}
+
 void PipelineState::trim() noexcept {
   for (const Box<System>& system : roster.systems()) {
     system->trim();

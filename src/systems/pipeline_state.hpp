@@ -21,6 +21,8 @@ public:
 
   void finalize(FirstError& error) noexcept override;
   void trim() noexcept override;
+  void require_independent(const Departure& departure) const override;
+  void let_go(const Departure& departure, FirstError& error) noexcept override;
 
   /// With its plan up to date.
   const Roster& planned(const char* call);

@@ -6,27 +6,41 @@
 #include <muster/base/type_map.hpp>
 #include <muster/systems/options.hpp>
 
+#include <forward_list>
 #include <string>
 
 namespace muster::detail {
 
-/// Picks one TypeId for a type that several modules have their own of.
+/// Gives one TypeId for a type that several modules have their own of. It outlasts them all.
 class Subjects {
 public:
-  explicit Subjects(std::pmr::memory_resource& memory) noexcept : known_(memory) {}
+  explicit Subjects(std::pmr::memory_resource& memory) noexcept : known_(memory), kept_(&memory) {}
 
   const TypeId* canonical(const TypeId& type) {
-    TypeId* first = known_.find(type);
-    if (first == nullptr) {
-      first = known_.find_twin(type);
-      first = first != nullptr ? first : const_cast<TypeId*>(&type);
-      known_.insert(type, *first);
+    Kept* kept = known_.find(type);
+    if (kept == nullptr) {
+      kept = known_.find_twin(type);
+      kept = kept != nullptr ? kept : &kept_.emplace_front(type, *kept_.get_allocator().resource());
+      known_.insert(type, *kept);
     }
-    return first;
+    return kept;
   }
 
+  void let_go(const Departure& departure) noexcept { known_.let_go(departure); }
+
 private:
-  TypeMap<TypeId> known_;
+  struct Kept : TypeId {
+    Kept(const TypeId& type, std::pmr::memory_resource& memory)
+        : TypeId(type), text(type.name, &memory) {
+      name = text;
+      module = nullptr;
+    }
+
+    std::pmr::string text;
+  };
+
+  TypeMap<Kept> known_;
+  std::pmr::forward_list<Kept> kept_;
 };
 
 /// What a system's options say. A replacement inherits it.
@@ -55,7 +69,7 @@ struct Placement {
   Vector<Bound> bounds;
   RunCondition run_if;
   std::vector<QuerySpec> queries;
-  std::vector<Type> events;
+  std::vector<RuntimeType> events;
 };
 
 } // namespace muster::detail

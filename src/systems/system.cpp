@@ -26,7 +26,7 @@ System::System(Commons& shared, const Placement& where)
       commands(shared.world.memory), placement(where, shared.world.memory),
       flow(&shared.world.memory), profile(shared.world.memory, shared.profile),
       cursors_(&shared.world.memory), watches_(&shared.world.memory),
-      windows_(&shared.world.memory) {
+      resources_(&shared.world.memory), windows_(&shared.world.memory) {
   core = &shared.world;
   time = &shared.time;
   world = &shared.world.owner;
@@ -199,6 +199,25 @@ void System::apply_recorded(FirstError& error) noexcept {
   if (commons.profile) {
     profile.note(start, commons.time.tick, true);
   }
+}
+
+std::string_view System::need_of(const Departure& departure) const {
+  for (const ResourceBody* held : resources_) {
+    for (const Resources* resources : {&commons.world.resources, &commons.resources}) {
+      if (const TypeId* type = resources->leaving(held, departure)) {
+        return type->name;
+      }
+    }
+  }
+  std::vector<RuntimeType> types = placement.events;
+  for (const QuerySpec& spec : placement.queries) {
+    for (const auto& term : SpecAccess::terms(spec)) {
+      types.push_back(term.type);
+    }
+  }
+  const auto found = std::ranges::find_if(
+      types, [&](const RuntimeType& type) { return type && detail::leaves(type, departure); });
+  return found != types.end() ? found->name() : std::string_view();
 }
 
 void System::trim() noexcept {

@@ -60,6 +60,13 @@ public:
   void latch() noexcept;
   void trim() noexcept;
 
+  /// Whether one of those modules made its body or its run condition.
+  [[nodiscard]] bool leaves(const Departure& departure) const noexcept {
+    return departure.takes(body->origin) || (condition_ && departure.takes(condition_->origin));
+  }
+  /// The name of a resource or run-time type of those modules that it needs, or nothing.
+  [[nodiscard]] std::string_view need_of(const Departure& departure) const;
+
   Commons& commons;
   Box<SystemBody> body;
   bool simple = false; ///< A run is nothing but a call.
@@ -120,6 +127,7 @@ private:
   Box<SystemBody> condition_;
   Vector<EventCursor*> cursors_;
   Vector<WatchState*> watches_;
+  mutable Vector<const ResourceBody*> resources_; ///< Those whose addresses its parameters hold.
   Vector<Window*> windows_; ///< Those of the body, and then those of the condition.
   std::size_t body_windows_ = 0;
   std::size_t queries_taken_ = 0;

@@ -118,7 +118,8 @@ RuntimeQuery SystemContext::take_runtime_query() {
 
 RuntimeReader SystemContext::take_runtime_reader() {
   System& system = system_of(*this);
-  const Type& type = take_next(system, system.placement.events, system.events_taken_, "events");
+  const RuntimeType& type =
+      take_next(system, system.placement.events, system.events_taken_, "events");
   return Handles::make<RuntimeReader>(borrowed(), take_cursor(event_type_of(*core, type, "add")),
                                       type.schema());
 }
@@ -145,6 +146,7 @@ ResourceBody& SystemContext::require_resource(UseKind kind, const ResourceKey& k
          "system \"" + std::string(system.permit.system) + "\" needs this resource; call the " +
              (scoped ? "pipeline" : "world") + "'s set_resource before run");
   }
+  system.resources_.push_back(body);
   return *body;
 }
 

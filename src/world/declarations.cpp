@@ -22,21 +22,21 @@ WorldState& state_to_tell(WorldCore& core, const char* call) {
 
 } // namespace
 
-const Type* Declarations::find(std::string_view name) const {
-  const auto found = std::ranges::lower_bound(types, name, {}, &Type::name);
+const RuntimeType* Declarations::find(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(types, name, {}, &RuntimeType::name);
   return found != types.end() && found->name() == name ? &*found : nullptr;
 }
 
-Type Declarations::type_of(const Component& component) const {
-  const auto is_its = [&](const Type& type) {
+RuntimeType Declarations::type_of(const Component& component) const {
+  const auto is_its = [&](const RuntimeType& type) {
     return &TypeAccess::info(type) == component.declared;
   };
   if (component.declared != nullptr) {
-    const auto first = std::ranges::lower_bound(types, component.info.name, {}, &Type::name);
+    const auto first = std::ranges::lower_bound(types, component.info.name, {}, &RuntimeType::name);
     return *(component.unknown ? std::ranges::find_if(unknown, is_its)
                                : std::find_if(first, types.end(), is_its));
   }
-  for (const Type& built_in : {Type::of<ChildOf>(), Type::of<Prefab>()}) {
+  for (const RuntimeType& built_in : {RuntimeType::of<ChildOf>(), RuntimeType::of<Prefab>()}) {
     if (built_in.name() == component.info.name) {
       return built_in;
     }
@@ -61,40 +61,47 @@ const QueryKey& Declarations::keep_key(std::span<const TermKey> terms) {
   return kept.key;
 }
 
-void declare(WorldCore& core, const Type& type, bool unknown) {
+void Declarations::let_go(const Departure& departure) noexcept {
+  std::erase_if(keys_, [&](const auto& entry) { return leaves(entry.second.key, departure); });
+  std::erase_if(twins, [&](const RuntimeType& type) { return leaves(type, departure); });
+}
+
+void declare(WorldCore& core, const RuntimeType& type, bool unknown) {
   WorldState& state = state_to_tell(core, "declare");
   Declarations& known = state.declarations;
   const TypeInfo& info = TypeAccess::info(type);
-  Vector<Type>& list = unknown ? known.unknown : known.types;
+  Vector<RuntimeType>& list = unknown ? known.unknown : known.types;
   reserve_more(list);
-  if (state.directory.known(*info.component) == nullptr) {
+  const Component* met = state.directory.known(*info.component);
+  if (met == nullptr || (met->declared != nullptr && met->declared != &info &&
+                         std::ranges::count(known.twins, type) == 0)) {
     reserve_more(known.twins);
     state.store.component(*info.component);
     known.twins.push_back(type);
   }
   Component& component = *state.directory.known(*info.component);
   if (component.schema == nullptr) {
-    if (!component.links && may_hold(*info.schema, Kind::ref)) {
+    if (!component.links && may_hold(*info.schema, ValueKind::ref)) {
       state.refs.follow(component);
     }
     component.schema = info.schema;
     component.declared = &info;
     component.unknown = unknown;
-    list.insert(std::ranges::upper_bound(list, type.name(), {}, &Type::name), type);
+    list.insert(std::ranges::upper_bound(list, type.name(), {}, &RuntimeType::name), type);
   }
 }
 
-Type find_type(const WorldCore& core, std::string_view name) {
-  const Type* found =
+RuntimeType find_type(const WorldCore& core, std::string_view name) {
+  const RuntimeType* found =
       core.disposed ? nullptr : static_cast<const WorldState&>(core).declarations.find(name);
-  return found != nullptr ? *found : Type();
+  return found != nullptr ? *found : RuntimeType();
 }
 
-std::vector<Type> list_types(const WorldCore& core) {
+std::vector<RuntimeType> list_types(const WorldCore& core) {
   if (core.disposed) {
     return {};
   }
-  const Vector<Type>& types = static_cast<const WorldState&>(core).declarations.types;
+  const Vector<RuntimeType>& types = static_cast<const WorldState&>(core).declarations.types;
   return {types.begin(), types.end()};
 }
 

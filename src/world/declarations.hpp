@@ -9,6 +9,10 @@
 
 namespace muster::detail {
 
+inline bool leaves(const RuntimeType& type, const Departure& departure) {
+  return departure.takes(TypeAccess::info(type).component->module);
+}
+
 /// The declared types of one world. It keeps those that were defined at run time alive, along with
 /// the keys of queries that were built from them.
 class Declarations {
@@ -17,20 +21,23 @@ public:
       : types(&memory), unknown(&memory), twins(&memory), keys_(&memory) {}
 
   /// Null if none has the name.
-  [[nodiscard]] const Type* find(std::string_view name) const;
+  [[nodiscard]] const RuntimeType* find(std::string_view name) const;
   /// Null if it is not declared. The built-in types always are.
-  [[nodiscard]] Type type_of(const Component& component) const;
-  /// Calls `visit(const Type&)` for each, unknown ones too.
+  [[nodiscard]] RuntimeType type_of(const Component& component) const;
+  /// Calls `visit(const RuntimeType&)` for each, unknown ones too.
   template <class Visit> void for_each(Visit visit) const {
     std::ranges::for_each(types, visit);
     std::ranges::for_each(unknown, visit);
   }
   /// Equal terms give the same key.
   const QueryKey& keep_key(std::span<const TermKey> terms);
+  /// Drops the twins and keys that leave.
+  void let_go(const Departure& departure) noexcept;
 
-  Vector<Type> types;   ///< One for each component, by name.
-  Vector<Type> unknown; ///< They came with a save.
-  Vector<Type> twins;   ///< Every definition that the store has met, equal ones too.
+  Vector<RuntimeType> types;   ///< One for each component, by name.
+  Vector<RuntimeType> unknown; ///< They came with a save.
+  Vector<RuntimeType>
+      twins; ///< Every run-time definition, and each other module's declaration of a type.
 
 private:
   struct Key {

@@ -19,15 +19,15 @@ constexpr std::size_t largest_definition = std::size_t{1} << 30;
 std::uint64_t fingerprint(const Schema& schema) noexcept {
   std::uint64_t hash =
       mix_hash(mix_hash(schema.size, schema.count), static_cast<std::uint64_t>(schema.kind));
-  for (const Field& field : schema.fields) {
+  for (const SchemaField& field : schema.fields) {
     hash = mix_hash(mix_hash(hash, hash_text(field.name)), fingerprint(*field.schema));
   }
-  if (schema.kind == Kind::array) {
+  if (schema.kind == ValueKind::array) {
     return mix_hash(hash, fingerprint(*schema.element));
   }
   // A loose sequence may hold itself, so only its own address tells it from another.
-  const bool is_loose_one = schema.sequence == &loose_sequence_ops;
-  return schema.kind > Kind::array
+  const bool is_loose_one = schema.internal.sequence == &loose_sequence_ops;
+  return schema.kind > ValueKind::array
              ? mix_hash(hash, is_loose_one ? reinterpret_cast<std::uintptr_t>(&schema)
                                            : hash_text(schema.name))
              : hash;
@@ -39,7 +39,7 @@ void assign_moved(const ValueOps& ops, void* to, void* from) {
 }
 
 void assign_copy(const ValueOps& ops, void* to, void* from) {
-  if (ops.schema->plain) {
+  if (ops.schema->internal.plain) {
     std::memmove(to, from, ops.schema->size);
   } else {
     assign_moved(ops, to, HeldValue(*ops.schema, from).get());
@@ -47,13 +47,13 @@ void assign_copy(const ValueOps& ops, void* to, void* from) {
 }
 
 Schema slots_of(const EventType& type, std::size_t count) noexcept {
-  return {.kind = Kind::array,
+  return {.kind = ValueKind::array,
           .name{},
           .size = count * type.slot_size,
           .alignment = type.slot_alignment,
           .element = type.schema,
           .count = count,
-          .plain = type.schema->plain};
+          .internal{.plain = type.schema->internal.plain}};
 }
 
 EventType runtime_event(const TypeId& id, const TypeId& subject, const Schema& schema) {
@@ -89,7 +89,7 @@ void check_traits(const Traits& traits, const Schema& schema, const Call& call) 
     fail(Errc::bad_argument, call, "a transient component cannot use Storage::table");
   }
   if (traits.layout == Layout::fields &&
-      (traits.storage == Storage::sparse || !schema.plain || schema.size > largest_split ||
+      (traits.storage == Storage::sparse || !schema.internal.plain || schema.size > largest_split ||
        schema.alignment > cache_line)) {
     fail(Errc::bad_argument, call,
          "Layout::fields needs trivially copyable fields, 4,096 bytes at most, and no "
@@ -98,12 +98,12 @@ void check_traits(const Traits& traits, const Schema& schema, const Call& call) 
 }
 
 // Takes one `.name` or `[index]` from the path.
-Field step_along(const Schema& schema, std::string_view& path, const Call& call) {
+SchemaField step_along(const Schema& schema, std::string_view& path, const Call& call) {
   if (path.starts_with('[')) {
     std::size_t index = 0;
     const auto [stop, error] = std::from_chars(path.data() + 1, path.data() + path.size(), index);
     path.remove_prefix(static_cast<std::size_t>(stop - path.data()));
-    if (error != std::errc{} || !path.starts_with(']') || schema.kind != Kind::array ||
+    if (error != std::errc{} || !path.starts_with(']') || schema.kind != ValueKind::array ||
         index >= schema.count) {
       fail(Errc::bad_argument, call, describe(schema) + " has no such element");
     }
@@ -113,7 +113,7 @@ Field step_along(const Schema& schema, std::string_view& path, const Call& call)
   path.remove_prefix(path.starts_with('.') ? 1 : 0);
   const std::string_view name = path.substr(0, path.find_first_of(".["));
   path.remove_prefix(name.size());
-  const auto found = std::ranges::find(schema.fields, name, &Field::name);
+  const auto found = std::ranges::find(schema.fields, name, &SchemaField::name);
   if (found == schema.fields.end()) {
     fail(Errc::bad_argument, call,
          describe(schema) + " has no field \"" + std::string(name) + '"' +
@@ -126,7 +126,7 @@ Field step_along(const Schema& schema, std::string_view& path, const Call& call)
 
 void Definition::complete(const Schema& shape, const Traits& traits, std::optional<LinkTraits> link,
                           bool unknown) {
-  const bool empty = shape.kind == Kind::structure && shape.fields.empty();
+  const bool empty = shape.kind == ValueKind::structure && shape.fields.empty();
   Storage storage = traits.storage;
   if (storage == Storage::automatic) {
     storage = empty || traits.transient ? Storage::bitmap : Storage::table;
@@ -134,11 +134,11 @@ void Definition::complete(const Schema& shape, const Traits& traits, std::option
   const std::uint64_t options = option_bits(traits, storage) | (link ? link_bits(*link) : 0);
   const std::string_view name = schemas.keep(traits.name);
   subject_ = {{unknown ? mix_hash(hash_text(name), reinterpret_cast<std::uintptr_t>(this))
-                       : hash_text(name)},
+                       : hash_text(name),
+               &module_},
               name,
               true,
-              mix_hash(fingerprint(shape), options),
-              &module_};
+              mix_hash(fingerprint(shape), options)};
   move_ = {
       [](const ValueOps& ops, void* to, void* from) { construct_moved(*ops.schema, to, from); },
       assign_moved, &shape};
@@ -151,7 +151,7 @@ void Definition::complete(const Schema& shape, const Traits& traits, std::option
   value_.size = shape.size;
   value_.alignment = shape.alignment;
   value_.storage = storage;
-  value_.plain = shape.plain;
+  value_.plain = shape.internal.plain;
   value_.tag = empty && storage != Storage::sparse;
   value_.move = &move_;
   value_.copy = &copy_;
@@ -166,11 +166,12 @@ void Definition::complete(const Schema& shape, const Traits& traits, std::option
   event_ = runtime_event(subject_, subject_, shape);
   resource_ = {
       &subject_,
-      [](ResourceBody& body) noexcept { return TypeAccess::value(value_of<Record>(body)); },
-      [](const Type& type, std::pmr::memory_resource& memory, void* from) {
-        return Box<ResourceBody>::make<ResourceOf<Record>>(memory, std::in_place,
-                                                           TypeAccess::copy(type, from));
-      }};
+      [](ResourceBody& body) noexcept { return TypeAccess::value(value_of<RuntimeValue>(body)); },
+      [](const RuntimeType& type, std::pmr::memory_resource& memory, void* from) {
+        return Box<ResourceBody>::make<ResourceOf<RuntimeValue>>(memory, std::in_place,
+                                                                 TypeAccess::copy(type, from));
+      },
+      nullptr};
   static_cast<TypeInfo&>(*this) = {&value_, &shape, &subject_, &event_, &resource_};
   if (link) {
     link_ = {*link, &value_};
@@ -187,7 +188,7 @@ FieldPlace find_field(const Schema& schema, std::string_view path, const Schema&
   FieldPlace place{0, schema.size, 0};
   const Schema* found = &schema;
   while (!path.empty()) {
-    const Field step = step_along(*found, path, call);
+    const SchemaField step = step_along(*found, path, call);
     if (found == &schema) {
       place = {step.offset, step.schema->size, 0};
     } else {
@@ -206,19 +207,20 @@ FieldPlace find_field(const Schema& schema, std::string_view path, const Schema&
 using detail::fail;
 using detail::TypeAccess;
 
-FieldSpec::FieldSpec(std::string name, const Type& type, std::size_t count)
+FieldSpec::FieldSpec(std::string name, const RuntimeType& type, std::size_t count)
     : name_(std::move(name)), schema_(&type.schema()), nested_(TypeAccess::owner(type)),
       count_(count) {}
 
-const detail::TypeInfo& Type::info() const {
+const detail::TypeInfo& RuntimeType::info() const {
   if (info_ == nullptr) {
-    fail(Errc::bad_argument, {"Type"},
-         "it is null; get one from Type::of, Type::define or World::type");
+    fail(Errc::bad_argument, {"RuntimeType"},
+         "it is null; get one from RuntimeType::of, RuntimeType::define or World::type");
   }
   return *info_;
 }
 
-Type Type::define(const Traits& traits, const std::vector<FieldSpec>& fields) {
+RuntimeType RuntimeType::define_in(detail::Module module, const Traits& traits,
+                                   const std::vector<FieldSpec>& fields) {
   const detail::Call call{.name = "define", .label = traits.name};
   if (traits.name.empty()) {
     fail(Errc::bad_argument, call, "the traits need a name");
@@ -238,13 +240,13 @@ Type Type::define(const Traits& traits, const std::vector<FieldSpec>& fields) {
     const Schema* schema =
         spec.schema_ != nullptr ? spec.schema_ : detail::SchemaBuilder::simple(spec.kind_);
     std::size_t count = spec.count_;
-    if (schema == nullptr && spec.kind_ == Kind::bounded_string) {
+    if (schema == nullptr && spec.kind_ == ValueKind::bounded_string) {
       require(count > 0 && count <= detail::longest_bounded_string,
               "needs a capacity from 1 to 65,535");
       schema = &definition->schemas.bounded_string(std::exchange(count, 0));
     }
-    schema = schema == nullptr && spec.kind_ == Kind::opaque ? &schema_of<std::any>() : schema;
-    require(schema != nullptr, "needs a value or a Type to say what it holds");
+    schema = schema == nullptr && spec.kind_ == ValueKind::opaque ? &schema_of<std::any>() : schema;
+    require(schema != nullptr, "needs a value or a RuntimeType to say what it holds");
     require(detail::has_default(*schema) && detail::can_copy(*schema),
             "needs a type that has a default and can be copied");
     require(std::max<std::size_t>(count, 1) <= (detail::largest_definition - size) / schema->size,
@@ -257,7 +259,8 @@ Type Type::define(const Traits& traits, const std::vector<FieldSpec>& fields) {
   const Schema& schema = definition->schemas.structure(traits.name, members);
   detail::check_traits(traits, schema, call);
   definition->complete(schema, traits);
-  return Type(std::move(definition));
+  definition->definer = module;
+  return RuntimeType(std::move(definition));
 }
 
 std::size_t ValueView::size() const noexcept {
@@ -282,21 +285,21 @@ void* ValueView::find(std::string_view path, const Schema& wanted) const {
   return static_cast<std::byte*>(value_) + place.outer_offset + place.inner_offset;
 }
 
-Record::Record(const Type& type, const void* source)
+RuntimeValue::RuntimeValue(const RuntimeType& type, const void* source)
     : ValueView(type.schema(), nullptr), type_(type) {
   if (!detail::can_copy(*schema_)) {
-    fail(Errc::not_copyable, {"Record", type.name()},
+    fail(Errc::not_copyable, {"RuntimeValue", type.name()},
          "the type cannot be copied; reach it through a FieldOf");
   }
   if (source == nullptr && !detail::has_default(*schema_)) {
-    fail(Errc::bad_argument, {"Record", type.name()}, "the type has no default constructor");
+    fail(Errc::bad_argument, {"RuntimeValue", type.name()}, "the type has no default constructor");
   }
   value_ = detail::HeldValue(*schema_, source).release();
 }
 
-Record& Record::operator=(const Record& other) {
+RuntimeValue& RuntimeValue::operator=(const RuntimeValue& other) {
   if (this != &other) {
-    Record copy(other);
+    RuntimeValue copy(other);
     std::swap(schema_, copy.schema_);
     std::swap(value_, copy.value_);
     std::swap(type_, copy.type_);
@@ -304,6 +307,6 @@ Record& Record::operator=(const Record& other) {
   return *this;
 }
 
-Record::~Record() { detail::HeldValue::end(*schema_, value_); }
+RuntimeValue::~RuntimeValue() { detail::HeldValue::end(*schema_, value_); }
 
 } // namespace muster

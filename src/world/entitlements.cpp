@@ -27,8 +27,7 @@ void require_use(WorldCore& core, const Use& use, const char* call) {
   const Permit* permit = current_lane(state_of(core), call).root().permit;
   const auto covers = [&](const Use& held) {
     return held.kind == use.kind && (held.writes || !use.writes) && held.name == use.name &&
-           (held.type == use.type ||
-            (held.type->module != use.type->module && held.type->name == use.type->name));
+           held.type->hash == use.type->hash && held.type->layout == use.type->layout;
   };
   if (permit != nullptr && !permit->whole_world && std::ranges::none_of(permit->uses, covers)) {
     fail(Errc::undeclared, {call, use.type->name, {}, use.name},

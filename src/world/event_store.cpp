@@ -8,8 +8,9 @@ namespace muster::detail {
 
 EventLog::EventLog(std::pmr::memory_resource& memory, WorldCore& world, const EventType& events,
                    std::uint64_t backlog)
-    : core(world), type(events), nodes(memory, events.node_size, events.node_alignment),
-      memory_(memory), buffers_(&memory), cursors_(&memory), backlog_(backlog) {}
+    : core(world), type(events), key(&events),
+      nodes(memory, events.node_size, events.node_alignment), memory_(memory), buffers_(&memory),
+      cursors_(&memory), backlog_(backlog) {}
 
 EventLog::~EventLog() {
   for (const Box<EventBuffer>& buffer : buffers_) {
@@ -181,6 +182,27 @@ void EventLog::close() noexcept {
     cursor->viewed = nullptr;
   }
   tidy();
+}
+
+void EventLogs::let_go(const Departure& departure) {
+  // NOLINTNEXTLINE(modernize-loop-convert): a destructor may add a log.
+  for (std::size_t at = 0; at < logs_.size(); ++at) {
+    EventLog& log = *logs_[at];
+    if (log.key == nullptr || !departure.takes(log.key->module)) {
+      continue;
+    }
+    const EventType* heir = core_.event_logs.heir_of(*log.key, departure);
+    if (heir == nullptr) {
+      log.close();
+      log.trim();
+    }
+    log.key = heir;
+    log.type = heir != nullptr ? *heir : EventType{};
+  }
+  core_.event_logs.let_go(departure);
+  // A reader that is a static object of the module ends only when that is unloaded.
+  std::erase_if(
+      logs_, [](const Box<EventLog>& log) { return log->key == nullptr && !log->has_readers(); });
 }
 
 EventLog& EventLogs::log(const EventType& type) {

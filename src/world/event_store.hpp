@@ -65,6 +65,7 @@ public:
 
   WorldCore& core;
   EventType type;
+  const EventType* key; ///< What `type` is a copy of. Null after its module has left.
   Pool nodes;
   bool of_removals = false;
 
@@ -106,6 +107,8 @@ public:
   void tidy() noexcept { for_each(&EventLog::tidy); }
   void drop_unread() noexcept { for_each(&EventLog::drop_unread); }
   void trim() { for_each(&EventLog::trim); }
+  /// Closes the logs of types that no module which stays has met.
+  void let_go(const Departure& departure);
   void close() noexcept {
     closed_ = true;
     for_each(&EventLog::close);

@@ -54,6 +54,16 @@ void Hooks::cancel_all() noexcept {
   cancelled_ = hooks_.size();
 }
 
+void Hooks::cancel_those_of(const Departure& departure,
+                            std::span<Component* const> components) noexcept {
+  for (const Box<Hook>& hook : hooks_) {
+    if (departure.takes(hook->body->origin) ||
+        std::ranges::count(components, hook->component) != 0) {
+      cancel(hook->id);
+    }
+  }
+}
+
 void Hooks::sweep() noexcept {
   // One at a time, and out of every list first: a hook's destructor may subscribe or cancel.
   while (cancelled_ > 0) {

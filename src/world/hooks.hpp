@@ -41,6 +41,8 @@ public:
   /// Stops the hook at once. sweep() ends it later, as it may be running.
   void cancel(std::uint64_t id) noexcept;
   void cancel_all() noexcept;
+  /// The hooks that those modules made, and those on `components`.
+  void cancel_those_of(const Departure& departure, std::span<Component* const> components) noexcept;
   void sweep() noexcept;
 
   /// Before an edit of one component, or with null of the whole entity: notes which queries the

@@ -108,6 +108,13 @@ void record_after_loop(WorldState& state, Route route, const Request& request) {
   lane.after_loop.push(make_record(lane, request, route.queue));
 }
 
+std::size_t checked_count(const WorldCore& core, std::size_t count) {
+  if (count > core.directory.limits.entities) {
+    fail_limit({"spawn_many"}, core.directory.limits.entities, "entities");
+  }
+  return count;
+}
+
 Pending record_after_stage(Recorder recorder, Request request, const Pending* entity,
                            const Pending* target) {
   const char* call = name_of(request.edit);

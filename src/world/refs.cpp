@@ -13,15 +13,15 @@ namespace {
 
 /// Calls `visit(Ref&, offset)`, with the offset of the outermost field that holds it.
 template <class Visit> void for_each_ref(const Schema& schema, void* value, Visit visit) {
-  if (schema.kind != Kind::structure) {
+  if (schema.kind != ValueKind::structure) {
     for_each_handle<Ref>(schema, value, [&](Ref& ref) { visit(ref, 0U); });
   }
-  for (const Field& field : schema.fields) {
+  for (const SchemaField& field : schema.fields) {
     void* part = static_cast<std::byte*>(value) + field.offset;
     const auto offset = static_cast<std::uint32_t>(field.offset);
-    if (field.schema->kind == Kind::ref) {
+    if (field.schema->kind == ValueKind::ref) {
       visit(*static_cast<Ref*>(part), offset);
-    } else if (field.schema->kind > Kind::ref) {
+    } else if (field.schema->kind > ValueKind::ref) {
       for_each_handle<Ref>(*field.schema, part, [&](Ref& ref) { visit(ref, offset); });
     }
   }
@@ -49,6 +49,11 @@ void Refs::follow(Component& component) {
   store_.track(component, index->settled);
   indexes_.push_back(std::move(index));
   store_.observe(component);
+}
+
+void Refs::unfollow(Component& component) noexcept {
+  component.observers -= static_cast<std::uint32_t>(std::erase_if(
+      indexes_, [&](const Box<Index>& index) { return &index->component == &component; }));
 }
 
 void Refs::read_row(Index& index, const Chunk& chunk, const Column& column, std::uint32_t row,

@@ -17,6 +17,7 @@ public:
 
   /// For a component whose schema has a Ref.
   void follow(Component& component);
+  void unfollow(Component& component) noexcept;
   [[nodiscard]] bool empty() const noexcept { return indexes_.empty(); }
 
   /// Reads the rows that were written since the last time.

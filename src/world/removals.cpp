@@ -7,6 +7,9 @@ namespace muster::detail {
 EventCursor& Removals::open(Store& store, EventLogs& logs, const RemovalType& type) {
   Component& component = store.component(*type.component);
   outlets_.resize(std::max<std::size_t>(outlets_.size(), component.id + 1));
+  if (std::ranges::count(types_, &type) == 0) {
+    types_.push_back(&type);
+  }
   EventLog& log = logs.log(*type.events);
   log.of_removals = true;
   EventCursor& cursor = log.open_cursor();
@@ -40,6 +43,23 @@ void Removals::send(const Component& component, Entity entity, void* value,
 void Removals::sweep() noexcept {
   for (Outlet& outlet : outlets_) {
     if (outlet.log != nullptr && !outlet.log->has_readers()) {
+      --std::exchange(outlet, {}).component->observers;
+    }
+  }
+}
+
+void Removals::let_go(const Departure& departure, const TypeMap<EventTail>& logs) noexcept {
+  std::erase_if(types_,
+                [&](const RemovalType* type) { return departure.takes(type->events->module); });
+  for (Outlet& outlet : outlets_) {
+    if (outlet.log == nullptr) {
+      continue;
+    }
+    const auto heir = std::ranges::find(
+        types_, outlet.log, [&](const RemovalType* type) { return logs.find(*type->events); });
+    if (heir != types_.end()) {
+      outlet.type = *heir;
+    } else {
       --std::exchange(outlet, {}).component->observers;
     }
   }

@@ -11,7 +11,7 @@ namespace muster::detail {
 /// Passes removed values to the logs that Removed readers read.
 class Removals {
 public:
-  explicit Removals(std::pmr::memory_resource& memory) : outlets_(&memory) {}
+  explicit Removals(std::pmr::memory_resource& memory) : outlets_(&memory), types_(&memory) {}
 
   EventCursor& open(Store& store, EventLogs& logs, const RemovalType& type);
 
@@ -25,6 +25,7 @@ public:
 
   /// Stops observing the components that have no reader left.
   void sweep() noexcept;
+  void let_go(const Departure& departure, const TypeMap<EventTail>& logs) noexcept;
 
 private:
   struct Outlet {
@@ -37,7 +38,8 @@ private:
     return component.id < outlets_.size() ? outlets_[component.id] : Outlet{};
   }
 
-  Vector<Outlet> outlets_; ///< By component id.
+  Vector<Outlet> outlets_;           ///< By component id.
+  Vector<const RemovalType*> types_; ///< Each module has its own for a component.
 };
 
 } // namespace muster::detail

@@ -18,25 +18,64 @@ ResourceBody* Resources::find_even_hidden(const ResourceKey& key) const {
   return entry != names->end() ? entry->second : nullptr;
 }
 
-void Resources::add(const ResourceKey& key, Box<ResourceBody> body) {
-  ByName* names = names_of(*key.type);
-  if (names == nullptr) {
+Resources::ByName& Resources::enter(const TypeId& type) {
+  ByName* names = names_of(type);
+  if (by_type_.find(type) == nullptr) {
     by_type_.reserve_one();
-    names = types_.emplace_back(Box<ByName>::make(memory_, &memory_)).get();
-    by_type_.insert(*key.type, *names);
+    names =
+        names != nullptr ? names : types_.emplace_back(Box<ByName>::make(memory_, &memory_)).get();
+    by_type_.insert(type, *names);
   }
+  return *names;
+}
+
+void Resources::add(const ResourceKey& key, Box<ResourceBody> body) {
+  ByName& names = enter(*key.type);
   reserve_more(held_);
-  ResourceBody*& entry = names->emplace(key.name, nullptr).first->second;
+  ResourceBody*& entry = names.emplace(key.name, nullptr).first->second;
   entry = body.get();
-  held_.push_back({std::move(body), &entry});
+  held_.push_back({std::move(body), &entry, &names, key.type});
+}
+
+// Out of the list first, as its destructor may look for resources, or add some.
+void Resources::end(std::size_t position) noexcept {
+  const Held held = std::move(held_[position]);
+  held_.erase(held_.begin() + static_cast<std::ptrdiff_t>(position));
+  *held.entry = nullptr;
 }
 
 void Resources::clear() noexcept {
   while (!held_.empty()) {
-    const Held last = std::move(held_.back());
-    held_.pop_back();
-    *last.entry = nullptr;
+    end(held_.size() - 1);
   }
+}
+
+void Resources::inherit(const ResourceType& type, const Departure& departure) {
+  const ByName* names = type.adopt != nullptr ? names_of(*type.id) : nullptr;
+  for (Held& held : held_) {
+    if (held.names == names && departure.takes(held.type->module)) {
+      enter(*type.id);
+      type.adopt(held.body);
+      held.body->origin = type.id->module;
+      held.type = type.id;
+    }
+  }
+}
+
+const TypeId* Resources::leaving(const ResourceBody* body,
+                                 const Departure& departure) const noexcept {
+  const auto held = std::ranges::find(held_, body, [](const Held& one) { return one.body.get(); });
+  return held != held_.end() && departure.takes(held->type->module) ? held->type : nullptr;
+}
+
+void Resources::let_go(const Departure& departure) noexcept {
+  for (std::size_t at = held_.size(); at-- > 0;) {
+    if (departure.takes(held_[at].type->module)) {
+      end(at);
+      at = held_.size();
+    }
+  }
+  by_type_.let_go(departure);
 }
 
 ResourceBody* find_resource(const Resources& resources, const ResourceKey& key) {

@@ -4,6 +4,7 @@
 
 #include <muster/base/type_map.hpp>
 #include <muster/world/resources.hpp>
+#include <muster/world/type_info.hpp>
 
 #include <functional>
 #include <map>
@@ -40,14 +41,27 @@ public:
   /// Newest first, so that a destructor still finds the resources that were there before its own.
   void clear() noexcept;
 
+  /// Has the module of `type` take over the resources of that type whose makers leave.
+  void inherit(const ResourceType& type, const Departure& departure);
+  /// The type of a resource whose maker leaves, or null.
+  [[nodiscard]] const TypeId* leaving(const ResourceBody* body,
+                                      const Departure& departure) const noexcept;
+  /// Ends those whose makers leave, newest first.
+  void let_go(const Departure& departure) noexcept;
+
 private:
   using ByName = std::pmr::map<std::pmr::string, ResourceBody*, std::less<>>;
   struct Held {
     Box<ResourceBody> body;
     ResourceBody** entry;
+    const ByName* names;
+    const TypeId* type; ///< As the module that made it knows it.
   };
 
   [[nodiscard]] ByName* names_of(const TypeId& type) const;
+  /// The same, made if need be, and with this module's key registered.
+  ByName& enter(const TypeId& type);
+  void end(std::size_t position) noexcept;
 
   std::pmr::memory_resource& memory_;
   TypeMap<ByName> by_type_;

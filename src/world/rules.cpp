@@ -67,6 +67,23 @@ void Rules::forbid(const Filter& filter, std::string_view name) {
   empty_ = false;
 }
 
+void Rules::forget(Component& component) noexcept {
+  while (!rivals_[component].empty()) {
+    Component* rival = rivals_[component].front();
+    rivals_.remove(*rival, &component);
+    rivals_.remove(component, rival);
+    --rival->observers;
+    --component.observers;
+  }
+  std::erase_if(bans_, [&](const Ban& ban) {
+    bool names_it = false;
+    ban.filter->for_each_component(
+        [&](const Component& named) { names_it = names_it || &named == &component; });
+    ban.filter->for_each_component([&](Component& named) { named.observers -= names_it ? 1 : 0; });
+    return names_it;
+  });
+}
+
 template <class Has> void Rules::check(const Call& call, Has has) const {
   for (const Ban& ban : bans_) {
     if (ban.filter->passes(has, has)) {

@@ -19,6 +19,9 @@ public:
   void make_exclusive(std::span<const ComponentInfo* const> types);
   void forbid(const Filter& filter, std::string_view name);
 
+  /// Drops the bans that name the component, and takes it out of its exclusive sets.
+  void forget(Component& component) noexcept;
+
   [[nodiscard]] bool empty() const noexcept { return empty_; }
   /// The components that go when this one comes.
   [[nodiscard]] std::span<Component* const> rivals(const Component& component) const noexcept {

@@ -12,7 +12,7 @@ namespace detail {
 namespace {
 
 // Only a declared definition is kept alive by the world, so an equal one will not do.
-Component& declared_or_fail(const WorldCore& core, const Type& type, const char* call) {
+Component& declared_or_fail(const WorldCore& core, const RuntimeType& type, const char* call) {
   const ComponentInfo& info = *TypeAccess::info(type).component;
   Component* component = core.directory.known(info);
   if (component == nullptr || component->schema == nullptr) [[unlikely]] {
@@ -36,14 +36,15 @@ const Column& column_or_fail(const WorldCore& core, const Component& component, 
 
 } // namespace
 
-const ComponentInfo& declared_component(WorldCore& core, const Type& type, const char* call) {
+const ComponentInfo& declared_component(WorldCore& core, const RuntimeType& type,
+                                        const char* call) {
   if (declared_or_fail(core, type, call).links) {
     fail(Errc::bad_argument, {call, type.name()}, "a link type is no component");
   }
   return *TypeAccess::info(type).component;
 }
 
-Request runtime_request(WorldCore& core, Edit edit, Entity entity, const Type& type,
+Request runtime_request(WorldCore& core, Edit edit, Entity entity, const RuntimeType& type,
                         const void* source, Value& value) {
   const ComponentInfo& info = declared_component(core, type, name_of(edit));
   value = {info.copy, const_cast<void*>(source)};
@@ -56,14 +57,14 @@ Request runtime_request(WorldCore& core, Edit edit, Entity entity, const Type& t
           .values = edit == Edit::add ? info.make : (edit == Edit::set ? &value : nullptr)};
 }
 
-Record copy_component(WorldCore& core, const Type& type, Entity entity) {
+RuntimeValue copy_component(WorldCore& core, const RuntimeType& type, Entity entity) {
   const Location location = core.directory.entities.locate(entity);
   const Column& column =
       column_or_fail(core, declared_or_fail(core, type, "get"), location, entity, "get");
   return TypeAccess::copy(type, WholeValue(column, location.row()).get());
 }
 
-void* field_address(const WorldCore& core, const Type& type, FieldPlace place, Entity entity,
+void* field_address(const WorldCore& core, const RuntimeType& type, FieldPlace place, Entity entity,
                     bool writes) {
   const char* call = writes ? "get_mut" : "get";
   const Component& component = declared_or_fail(core, type, call);
@@ -85,7 +86,7 @@ void* field_address(const WorldCore& core, const Type& type, FieldPlace place, E
          place.inner_offset;
 }
 
-const EventType& event_type_of(WorldCore& core, const Type& type, const char* call) {
+const EventType& event_type_of(WorldCore& core, const RuntimeType& type, const char* call) {
   declared_or_fail(core, type, call);
   const EventType* events = TypeAccess::info(type).event;
   if (events == nullptr) {
@@ -95,7 +96,7 @@ const EventType& event_type_of(WorldCore& core, const Type& type, const char* ca
   return *events;
 }
 
-void emit_record(WorldCore& core, const Record& event) {
+void emit_record(WorldCore& core, const RuntimeValue& event) {
   const EventType& type = event_type_of(core, event.type(), "emit");
   EventTail* tail = core.event_logs.find(type);
   tail = tail != nullptr ? tail : find_event_log(core, type);
@@ -117,7 +118,7 @@ void emit_record(WorldCore& core, const Record& event) {
 
 } // namespace detail
 
-void RuntimeWriter::emit(const Record& event) const {
+void RuntimeWriter::emit(const RuntimeValue& event) const {
   if (event.type().name() != type_->name) {
     detail::fail(Errc::type_conflict, {"emit", event.type().name()},
                  "this writer is for " + std::string(type_->name));

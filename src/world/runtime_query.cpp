@@ -31,7 +31,7 @@ ResolvedSpec resolve_spec(WorldCore& core, const QuerySpec& spec) {
   return resolved;
 }
 
-std::size_t position_in(const QueryPlan& plan, const Type& type, const Word* writable,
+std::size_t position_in(const QueryPlan& plan, const RuntimeType& type, const Word* writable,
                         const char* call) {
   const Component* component = plan.store().directory().known(*TypeAccess::info(type).component);
   const auto position = static_cast<std::size_t>(
@@ -45,7 +45,7 @@ std::size_t position_in(const QueryPlan& plan, const Type& type, const Word* wri
   return position;
 }
 
-FieldCells find_cells(const QueryPlan& plan, const RunCursor& run, const Type& type,
+FieldCells find_cells(const QueryPlan& plan, const RunCursor& run, const RuntimeType& type,
                       FieldPlace place, const Word* writable) {
   const std::size_t position =
       position_in(plan, type, writable, writable != nullptr ? "write" : "read");
@@ -68,7 +68,7 @@ FieldCells find_cells(const QueryPlan& plan, const RunCursor& run, const Type& t
   return {outer + place.inner_offset, stride, position};
 }
 
-void fail_not_contiguous(const Type& type) {
+void fail_not_contiguous(const RuntimeType& type) {
   fail(Errc::bad_argument, {"read", type.name()},
        "these values do not lie side by side; give the type Layout::fields and name an outermost "
        "field, or use get");
@@ -103,7 +103,7 @@ void RuntimeQuery::advance() const {
   }
 }
 
-void* RuntimeQuery::address(Entity entity, const Type& type, detail::FieldPlace place,
+void* RuntimeQuery::address(Entity entity, const RuntimeType& type, detail::FieldPlace place,
                             bool writes) const {
   const char* call = writes ? "get_mut" : "get";
   detail::state_of(*world_, call);

@@ -24,6 +24,7 @@
 #include <muster/world/options.hpp>
 
 #include <array>
+#include <memory>
 
 namespace muster {
 class World;
@@ -38,9 +39,23 @@ public:
   virtual void finalize(FirstError& error) noexcept = 0;
   /// Gives back working memory.
   virtual void trim() noexcept = 0;
+  /// Error: bad_argument, if a part of it that stays needs something of those modules.
+  virtual void require_independent(const Departure& /*departure*/) const {}
+  /// Ends the user's objects that those modules made.
+  virtual void let_go(const Departure& /*departure*/, FirstError& /*error*/) noexcept {}
 
 protected:
   ~Attachment() = default;
+};
+
+/// Holds values of a world's types outside it.
+class Copy {
+public:
+  /// Ends all its values, if some need the code of those modules.
+  virtual void let_go(const Departure& departure) noexcept = 0;
+
+protected:
+  ~Copy() = default;
 };
 
 /// The queue of a world. Calls that hooks make while it is applied go to a second one, and so on
@@ -70,7 +85,7 @@ struct WorldState final : WorldMemory, WorldCore {
         refs(memory, store), rules(memory, store), entity_buffers(memory),
         withdrawals(memory, directory.entities), resources(memory),
         events(memory, *this, options.backlog), own_lane(memory, nullptr), doomed(&memory),
-        attachments(&memory), stable_rows(options.stable_rows) {}
+        attachments(&memory), copies(&memory), stable_rows(options.stable_rows) {}
 
   Declarations declarations;
   StringTable strings;
@@ -98,6 +113,7 @@ struct WorldState final : WorldMemory, WorldCore {
   Attachment* residency = nullptr; ///< What it keeps on a GPU.
   Vector<Entity> doomed;           ///< By destroy_later, in call order.
   Vector<Box<Attachment>> attachments;
+  Vector<std::weak_ptr<Copy>> copies;
   WorldRefs handles;
   World* owner = nullptr;
   std::uint32_t running_pipelines = 0;

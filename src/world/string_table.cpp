@@ -67,8 +67,8 @@ StringMemory StringTable::measure() const {
 }
 
 std::size_t StringTable::rebuild(WorldState& state) {
-  state.declarations.for_each([&](const Type& type) {
-    if (!may_hold(type.schema(), Kind::interned)) {
+  state.declarations.for_each([&](const RuntimeType& type) {
+    if (!may_hold(type.schema(), ValueKind::interned)) {
       return;
     }
     for_each_instance(state, TypeAccess::info(type), [&](void* value) {
@@ -90,11 +90,11 @@ std::size_t StringTable::rebuild(WorldState& state) {
 
 } // namespace detail
 
-Interned Strings::intern(std::string_view text) const {
+Interned Interner::intern(std::string_view text) const {
   return detail::state_of(*world_, "intern").strings.intern(text);
 }
 
-std::string_view Strings::text(Interned interned) const {
+std::string_view Interner::text(Interned interned) const {
   const std::optional<std::string_view> found =
       detail::state_of(*world_, "text").strings.find(interned);
   if (!found) {

@@ -43,7 +43,7 @@ void WatchState::merge_notes() {
   expects_returns = false;
 }
 
-Changes WatchState::read() {
+WatchReport WatchState::read() {
   if (expects_returns) {
     merge_notes();
   }
@@ -284,7 +284,7 @@ void advance_window(WorldCore& core, Window* window) {
   step_reader(core, "advance", [&] { window->advance(); });
 }
 
-Changes read_watch(WorldCore& core, WatchState* watch) {
+WatchReport read_watch(WorldCore& core, WatchState* watch) {
   return step_reader(core, "read", [&] { return watch->read(); });
 }
 

@@ -16,7 +16,7 @@ public:
   WatchState(std::pmr::memory_resource& memory, Store& store, QueryPlan& source,
              const QueryKey& key);
 
-  Changes read();
+  WatchReport read();
 
   /// Makes room for the notes of that many entities.
   void reserve(std::size_t count);

@@ -128,7 +128,7 @@ Watch<> World::watch(const QuerySpec& spec) {
   return detail::Handles::make<Watch<>>(detail::WorldRef(*core_), detail::open_watch(*core_, key));
 }
 
-RuntimeReader World::reader(const Type& type) {
+RuntimeReader World::reader(const RuntimeType& type) {
   return detail::Handles::make<RuntimeReader>(
       detail::WorldRef(*core_),
       detail::open_cursor(*core_, detail::event_type_of(*core_, type, "reader")), type.schema());

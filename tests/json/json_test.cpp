@@ -14,7 +14,7 @@ const std::filesystem::path scene_path = MUSTER_TESTS "/json/samples/scene.json"
 TEST(Json, ASceneAddsNamedEntitiesWithTheirLinks) {
   World world = game::make_world();
   world.spawn_many(2);
-  const Result<Scene> scene = load_json_file(world, scene_path);
+  const Result<LoadedScene> scene = load_json_file(world, scene_path);
   ASSERT_OK(scene);
   const Entity hero = scene->named("héro");
   const Entity dog = scene->named("dog");
@@ -160,7 +160,7 @@ TEST(Json, AnExportedWorldTakesEntitiesThatWereAddedOrDeletedByHand) {
   auto document = nlohmann::ordered_json::parse(save_json(world));
   document["entities"].erase(1);
   document["entities"].push_back({{"name", "new"}, {"components", {{"Heat", {{"degrees", 1}}}}}});
-  const Result<Scene> scene = load_json(world, document.dump());
+  const Result<LoadedScene> scene = load_json(world, document.dump());
   ASSERT_OK(scene);
   EXPECT_EQ(world.get<game::Heat>(scene->named("new")).degrees, 1);
   EXPECT_TRUE(world.alive(old[2]));

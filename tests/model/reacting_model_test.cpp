@@ -190,7 +190,7 @@ private:
     }
     std::ranges::set_difference(since.matched, readers.since.matched,
                                 std::back_inserter(expected[3]));
-    const Changes changes = readers.watch.read();
+    const WatchReport changes = readers.watch.read();
     std::array seen{readers.added.entities(), readers.edited.entities(), list_of(changes.entered),
                     list_of(changes.exited), list_of(changes.changed)};
     std::ranges::for_each(seen, std::ranges::sort);

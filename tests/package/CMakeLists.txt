@@ -4,7 +4,7 @@ project(outside LANGUAGES CXX)
 include(CTest) # Its BUILD_TESTING must not switch on Muster's tests.
 
 if(WAY STREQUAL installed)
-  find_package(muster 0.1 REQUIRED)
+  find_package(muster 1.0 REQUIRED)
 elseif(WAY STREQUAL subdirectory)
   add_subdirectory(${FROM} muster)
 else()

@@ -1,5 +1,7 @@
 #include "plugin.hpp"
 
+#include <muster/snapshot.hpp>
+
 using namespace muster;
 
 namespace {
@@ -26,5 +28,7 @@ void plugin_edits(World& world) {
   });
   world.spawn(Shared{"spawned"});
 }
+
+void plugin_detaches(World& world) { detach_plugin(world); }
 
 void plugin_adds_its_mismatch(World& world) { world.spawn(Mismatch{}); }

@@ -15,3 +15,4 @@ struct FromPlugin {
                                                         muster::Entity entity);
 [[gnu::visibility("default")]] void plugin_edits(muster::World& world);
 [[gnu::visibility("default")]] void plugin_adds_its_mismatch(muster::World& world);
+[[gnu::visibility("default")]] void plugin_detaches(muster::World& world);

@@ -30,6 +30,13 @@ TEST(Plugin, ATypeHasOneIdentityInBothLibraries) {
   EXPECT_FALSE(world.has<Private>(entity));
 }
 
+#ifndef SHARED_MUSTER
+TEST(Plugin, OneWithItsOwnCopyOfMusterCannotDetach) {
+  World world;
+  EXPECT_MENTIONS(error_of([&] { plugin_detaches(world); }), "the host's copy of Muster");
+}
+#endif
+
 TEST(Plugin, OneNameWithTwoLayoutsIsAConflict) {
   World world;
   world.spawn(Mismatch{});

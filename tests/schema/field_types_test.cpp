@@ -3,8 +3,8 @@
 namespace test {
 namespace {
 
-struct Direction : Vec<double, "x", "y", "z"> {
-  using Vec::Vec;
+struct Direction : NamedVector<double, "x", "y", "z"> {
+  using NamedVector::NamedVector;
   void add(const Direction& other) {
     std::ranges::transform(span(), other.span(), span().begin(), std::plus<>());
   }
@@ -20,8 +20,9 @@ TEST(Vec, IsReachedByIndexNameAndSpanAndUnderAUsersClass) {
   EXPECT_EQ(list_of(direction.span()), (std::vector<double>{6, 4, 6}));
   World world;
   world.declare<Mover>();
-  EXPECT_EQ(world.get(world.spawn(Mover{direction}), Type::of<Mover>().field<double>("heading.y")),
-            4);
+  EXPECT_EQ(
+      world.get(world.spawn(Mover{direction}), RuntimeType::of<Mover>().field<double>("heading.y")),
+      4);
 }
 
 TEST(BoundedString, RefusesOverflowAndNeverSplitsACharacter) {
@@ -42,7 +43,7 @@ struct Labelled {
 TEST(InternedStrings, AreCountedAndOnlyThoseHeldSurviveARebuild) {
   World world;
   world.declare<Labelled>();
-  const Strings strings = world.strings();
+  const Interner strings = world.strings();
   const Interned kept = strings.intern("held by a component");
   const Interned global = strings.intern("held by a resource");
   const Interned dropped = strings.intern(std::string(5000, 'x'));

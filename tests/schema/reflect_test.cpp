@@ -13,9 +13,9 @@ namespace {
 
 std::string outline(const Schema& schema) {
   std::string text = std::to_string(static_cast<int>(schema.kind));
-  if (schema.kind == Kind::structure) {
+  if (schema.kind == ValueKind::structure) {
     text = "{";
-    for (const Field& field : schema.fields) {
+    for (const SchemaField& field : schema.fields) {
       text += std::string(field.name) + '@' + std::to_string(field.offset) + ' ';
     }
     text += '}';
@@ -43,20 +43,20 @@ TEST(Reflection, FindsTheNameKindAndOffsetOfEachField) {
     return static_cast<std::size_t>(reinterpret_cast<const char*>(&part) -
                                     reinterpret_cast<const char*>(&sample));
   };
-  std::vector<std::tuple<std::string_view, Kind, std::size_t>> found;
-  for (const Field& field : schema_of<Everything>().fields) {
+  std::vector<std::tuple<std::string_view, ValueKind, std::size_t>> found;
+  for (const SchemaField& field : schema_of<Everything>().fields) {
     found.emplace_back(field.name, field.schema->kind, field.offset);
   }
-  EXPECT_EQ(found, (decltype(found){{"flag", Kind::boolean, 0},
-                                    {"mood", Kind::int16, 2},
-                                    {"samples", Kind::array, 4},
-                                    {"label", Kind::string, offset(sample.label)},
-                                    {"place", Kind::structure, offset(sample.place)},
-                                    {"more", Kind::vector, offset(sample.more)},
-                                    {"partner", Kind::optional, offset(sample.partner)},
-                                    {"pair", Kind::array, offset(sample.pair)},
-                                    {"anything", Kind::opaque, offset(sample.anything)},
-                                    {"owner", Kind::entity, offset(sample.owner)}}));
+  EXPECT_EQ(found, (decltype(found){{"flag", ValueKind::boolean, 0},
+                                    {"mood", ValueKind::int16, 2},
+                                    {"samples", ValueKind::array, 4},
+                                    {"label", ValueKind::string, offset(sample.label)},
+                                    {"place", ValueKind::structure, offset(sample.place)},
+                                    {"more", ValueKind::vector, offset(sample.more)},
+                                    {"partner", ValueKind::optional, offset(sample.partner)},
+                                    {"pair", ValueKind::array, offset(sample.pair)},
+                                    {"anything", ValueKind::opaque, offset(sample.anything)},
+                                    {"owner", ValueKind::entity, offset(sample.owner)}}));
   EXPECT_EQ(schema_of<Everything>().fields[2].schema->count, 3U);
   EXPECT_EQ(schema_of<Everything>().fields[5].schema->element, &schema_of<Everything>());
 }
@@ -94,11 +94,11 @@ struct InBoth : Position {
 };
 
 TEST(Reflection, ATypeThatCannotBeCountedIsOpaqueAndNeverEmpty) {
-  EXPECT_EQ(schema_of<OnlyExplicit>().kind, Kind::opaque);
-  EXPECT_EQ(schema_of<ExplicitFirst>().kind, Kind::opaque);
-  EXPECT_EQ(schema_of<ExplicitLast>().kind, Kind::opaque);
-  EXPECT_EQ(schema_of<InBoth>().kind, Kind::opaque);
-  EXPECT_EQ(schema_of<int*>().kind, Kind::opaque);
+  EXPECT_EQ(schema_of<OnlyExplicit>().kind, ValueKind::opaque);
+  EXPECT_EQ(schema_of<ExplicitFirst>().kind, ValueKind::opaque);
+  EXPECT_EQ(schema_of<ExplicitLast>().kind, ValueKind::opaque);
+  EXPECT_EQ(schema_of<InBoth>().kind, ValueKind::opaque);
+  EXPECT_EQ(schema_of<int*>().kind, ValueKind::opaque);
 }
 
 struct Body {
@@ -112,8 +112,8 @@ TEST(Reflection, AForeignTypeIsDescribedFromOutside) {
   World world;
   world.declare<Body>();
   const Entity entity = world.spawn(Body{.place = {1, 2, 3}});
-  EXPECT_EQ(world.get(entity, Type::of<Body>().field<float>("place.z")), 3);
-  EXPECT_EQ(Record(Type::of<Body>()).get<float>("mass"), 2) << "the default";
+  EXPECT_EQ(world.get(entity, RuntimeType::of<Body>().field<float>("place.z")), 3);
+  EXPECT_EQ(RuntimeValue(RuntimeType::of<Body>()).get<float>("mass"), 2) << "the default";
 }
 
 class Purse {

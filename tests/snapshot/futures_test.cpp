@@ -114,7 +114,7 @@ template <class T, class Key> void require_exact_reports(Key key) {
   const auto set_of = [](const auto& range) {
     return std::set<Entity>(range.begin(), range.end());
   };
-  const Changes changes = watch.read();
+  const WatchReport changes = watch.read();
   RC_ASSERT(set_of(changes.entered) == entered);
   RC_ASSERT(set_of(changes.exited) == exited);
   RC_ASSERT(set_of(changes.changed) == changed);

@@ -46,7 +46,7 @@ struct Coin {
 } // namespace patch
 
 template <> struct muster::Saving<patch::Stats2> {
-  static constexpr Renamed renamed[] = {{"Stats"}, {"hp", "health"}};
+  static constexpr FormerName renamed[] = {{"Stats"}, {"hp", "health"}};
 };
 template <> struct muster::Saving<patch::Stats3> {
   static void migrate(patch::Stats3& value, ValueView old, std::uint32_t version) {
@@ -167,14 +167,14 @@ struct Branch {
 };
 
 TEST(Migration, RecursiveAndRunTimeTypesAreSaved) {
-  const Type mana = Type::define({.name = "Mana"}, {{"amount", 5}});
+  const RuntimeType mana = RuntimeType::define({.name = "Mana"}, {{"amount", 5}});
   World world = knowing<Branch>();
   world.declare(mana);
   world.add(world.spawn(Branch{1, {{2, {{3, {}}}}}}), mana);
   World ignorant;
   ASSERT_OK(load(ignorant, save(world)));
 
-  const Type wider = Type::define({.name = "Mana"}, {{"limit", 9}, {"amount", 0.0}});
+  const RuntimeType wider = RuntimeType::define({.name = "Mana"}, {{"limit", 9}, {"amount", 0.0}});
   World other = knowing<Branch>();
   other.declare(wider);
   ASSERT_OK(load(other, save(ignorant)));

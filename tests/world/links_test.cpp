@@ -231,7 +231,7 @@ TEST(Link, SystemsReadThroughLinksAndEditThroughCommands) {
         {.grain = 1});
   });
   pipeline.add("read",
-               [&](Links<const ChildOf> tree, Links<Married> married, Commands commands) {
+               [&](LinksOf<const ChildOf> tree, LinksOf<Married> married, Commands commands) {
                  const Entity child = tree.sources(e[1]).front();
                  EXPECT_EQ(married.get_mut(child, e[1]).years, 3);
                  commands.unlink<ChildOf>(child, tree.target(child));

@@ -4,7 +4,7 @@ namespace test {
 namespace {
 
 using Lists = std::array<Entities, 3>;
-Lists lists_of(const Changes& changes) {
+Lists lists_of(const WatchReport& changes) {
   Lists lists{list_of(changes.entered), list_of(changes.exited), list_of(changes.changed)};
   std::ranges::for_each(lists, std::ranges::sort);
   return lists;

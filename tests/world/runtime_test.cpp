@@ -5,16 +5,17 @@
 namespace test {
 namespace {
 
-Type define_item(Storage storage = Storage::table) {
-  const Type size = Type::define({.name = "Size"}, {{"width", 2.5F}, {"height", Kind::float32}});
-  return Type::define({.name = "Item", .storage = storage},
-                      {{"count", 1},
-                       {"label", std::string("a label too long for the small buffer")},
-                       {"sizes", size, 2},
-                       {"owner", Kind::ref},
-                       {"code", Kind::bounded_string, 5},
-                       {"script", Kind::opaque},
-                       {"tags", std::vector<int>{}}});
+RuntimeType define_item(Storage storage = Storage::table) {
+  const RuntimeType size =
+      RuntimeType::define({.name = "Size"}, {{"width", 2.5F}, {"height", ValueKind::float32}});
+  return RuntimeType::define({.name = "Item", .storage = storage},
+                             {{"count", 1},
+                              {"label", std::string("a label too long for the small buffer")},
+                              {"sizes", size, 2},
+                              {"owner", ValueKind::ref},
+                              {"code", ValueKind::bounded_string, 5},
+                              {"script", ValueKind::opaque},
+                              {"tags", std::vector<int>{}}});
 }
 
 SUITE_FOR_EACH_STORAGE(RuntimeIn);
@@ -22,7 +23,7 @@ SUITE_FOR_EACH_STORAGE(RuntimeIn);
 TYPED_TEST(RuntimeIn, AComponentIsAddedSetReadAndRemovedWithHooksAndTracking) {
   World world;
   world.declare(define_item(TypeParam::storage));
-  const Type item = world.type("Item");
+  const RuntimeType item = world.type("Item");
   const FieldOf<int> count = item.field<int>("count");
   Log log;
   const auto note = [&](const char* sign) {
@@ -37,15 +38,16 @@ TYPED_TEST(RuntimeIn, AComponentIsAddedSetReadAndRemovedWithHooksAndTracking) {
   const Entities e = world.spawn_many(3);
   world.add(e[0], item);
   in_loop(world, [&] {
-    world.set(e[1],
-              Record(item).set("count", 5).set("owner", Ref(e[2])).set("script", std::any(7)));
+    world.set(
+        e[1],
+        RuntimeValue(item).set("count", 5).set("owner", Ref(e[2])).set("script", std::any(7)));
   });
   changed.advance();
   world.add<Health>(e[1]);
   world.get_mut(e[0], count) += 1;
   EXPECT_EQ(changed.entities(), Entities{e[0]});
   world.destroy(e[2]);
-  const Record copy = world.get(world.clone(e[1]), item);
+  const RuntimeValue copy = world.get(world.clone(e[1]), item);
   EXPECT_EQ(copy.get<std::string>("label"), "a label too long for the small buffer");
   EXPECT_EQ(copy.get<Ref>("owner").previous(), e[2]);
   EXPECT_EQ(std::any_cast<int>(copy.get<std::any>("script")), 7);
@@ -59,17 +61,18 @@ TYPED_TEST(RuntimeIn, AComponentIsAddedSetReadAndRemovedWithHooksAndTracking) {
 }
 
 TEST(Runtime, MistakesAreNamed) {
-  const Type item = define_item();
+  const RuntimeType item = define_item();
   const auto define = [](const std::vector<FieldSpec>& fields,
                          const Traits& traits = {.name = "Bad"}) {
-    return error_of([&] { (void)Type::define(traits, fields); });
+    return error_of([&] { (void)RuntimeType::define(traits, fields); });
   };
   EXPECT_MENTIONS(define({}, {}), "need a name");
   EXPECT_MENTIONS(define({{"x", 1}, {"x", 2}}), "\"x\" is there twice");
   EXPECT_MENTIONS(define({{"a.b", 1}}), "\"a.b\" needs a name");
-  EXPECT_MENTIONS(define({{"list", Kind::vector}}), "\"list\" needs a value");
-  EXPECT_MENTIONS(define({{"huge", Kind::int64, SIZE_MAX / 4}}), "\"huge\" makes the type larger");
-  EXPECT_MENTIONS(define({{"text", Kind::string}}, {.name = "Bad", .layout = Layout::fields}),
+  EXPECT_MENTIONS(define({{"list", ValueKind::vector}}), "\"list\" needs a value");
+  EXPECT_MENTIONS(define({{"huge", ValueKind::int64, SIZE_MAX / 4}}),
+                  "\"huge\" makes the type larger");
+  EXPECT_MENTIONS(define({{"text", ValueKind::string}}, {.name = "Bad", .layout = Layout::fields}),
                   "trivially copyable");
   EXPECT_MENTIONS(error_of([&] { (void)item.field<int>("cuont"); }), "did you mean \"count\"?");
   EXPECT_MENTIONS(error_of([&] { (void)item.field<double>("sizes[1].width"); }),
@@ -81,19 +84,19 @@ TEST(Runtime, MistakesAreNamed) {
   EXPECT_ERROR(bad_argument, world.add(entity, world.type("Nothing")));
   world.declare(item);
   world.declare(define_item());
-  EXPECT_ERROR(type_conflict, world.declare(Type::define({.name = "Item"}, {})));
+  EXPECT_ERROR(type_conflict, world.declare(RuntimeType::define({.name = "Item"}, {})));
   EXPECT_ERROR(bad_argument, world.query(QuerySpec().with(item).write(item)));
   EXPECT_EQ(world.types().size(), 1U);
 }
 
 TEST(Runtime, QueriesMixBothKindsOfTypeAndGiveTypedSpans) {
   World world;
-  const Type heat =
-      Type::define({.name = "Heat", .layout = Layout::fields}, {{"level", 1.0F}, {"rate", 2.0F}});
+  const RuntimeType heat = RuntimeType::define({.name = "Heat", .layout = Layout::fields},
+                                               {{"level", 1.0F}, {"rate", 2.0F}});
   world.declare(heat);
   world.declare<Health, Frozen, Position>();
-  const Type health = Type::of<Health>();
-  const Type position = Type::of<Position>();
+  const RuntimeType health = RuntimeType::of<Health>();
+  const RuntimeType position = RuntimeType::of<Position>();
   const Entities e = world.spawn_many(4, Health{3});
   std::ranges::for_each(e, [&](Entity entity) { world.add(entity, heat); });
   world.add<Frozen>(e[1]);
@@ -104,7 +107,7 @@ TEST(Runtime, QueriesMixBothKindsOfTypeAndGiveTypedSpans) {
                                              .write(heat)
                                              .with(health)
                                              .optional(position)
-                                             .without(Type::of<Frozen>())
+                                             .without(RuntimeType::of<Frozen>())
                                              .any({health, position}));
   query.each_chunk([&](const RuntimeChunk& chunk) {
     const std::span<float> levels = chunk.write(heat.field<float>("level"));
@@ -121,8 +124,8 @@ TEST(Runtime, QueriesMixBothKindsOfTypeAndGiveTypedSpans) {
 
 TEST(Runtime, SystemsAreOrderedByTheirSpecsAndShareEventsWithTypedOnes) {
   World world{{.threads = 2}};
-  const Type item = define_item();
-  const Type health = Type::of<Health>();
+  const RuntimeType item = define_item();
+  const RuntimeType health = RuntimeType::of<Health>();
   world.declare(item);
   world.declare(health);
   world.spawn_many(40, Health{2});
@@ -140,11 +143,11 @@ TEST(Runtime, SystemsAreOrderedByTheirSpecsAndShareEventsWithTypedOnes) {
                [&](const RuntimeQuery& rows, RuntimeWriter items, RuntimeWriter healths,
                    ParallelCommands commands) {
                  rows.each([&](Entity entity) {
-                   items.emit(Record(item).set("label", std::string(30, 'x')));
-                   healths.emit(Record(health));
+                   items.emit(RuntimeValue(item).set("label", std::string(30, 'x')));
+                   healths.emit(RuntimeValue(health));
                    commands.add(entity, item);
                  });
-                 EXPECT_ERROR(type_conflict, items.emit(Record(health)));
+                 EXPECT_ERROR(type_conflict, items.emit(RuntimeValue(health)));
                },
                {.queries = {QuerySpec().with(health)}, .events = {item, health}});
   pipeline.add("heal", [](Query<Health>) {});

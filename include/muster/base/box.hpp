@@ -1,5 +1,7 @@
 #pragma once
 
+#include <muster/base/module.hpp>
+
 #include <concepts>
 #include <memory_resource>
 #include <new>
@@ -31,12 +33,17 @@ public:
     box.object_ = ::new (allocation.bytes) Made(std::forward<Args>(args)...);
     allocation.bytes = nullptr;
     box.memory_ = &memory;
-    box.drop_ = [](T* object, std::pmr::memory_resource& owner) noexcept {
+    box.template end_as<Made>();
+    return box;
+  }
+
+  /// `Made` is the real type of the object, which the caller's module will end.
+  template <std::derived_from<T> Made> void end_as() noexcept {
+    drop_ = [](T* object, std::pmr::memory_resource& owner) noexcept {
       Made* made = static_cast<Made*>(object);
       made->~Made();
       owner.deallocate(made, sizeof(Made), alignof(Made));
     };
-    return box;
   }
 
   [[nodiscard]] T* get() const noexcept { return object_; }
@@ -72,6 +79,8 @@ class Boxed {
 public:
   Boxed(const Boxed&) = delete;
   Boxed& operator=(const Boxed&) = delete;
+
+  Module origin = &module_marker;
 
 protected:
   Boxed() = default;

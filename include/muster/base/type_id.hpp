@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/base/compiler.hpp>
+#include <muster/base/module.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -40,13 +40,11 @@ constexpr std::uint64_t hash_text(std::string_view text) noexcept {
   return hash;
 }
 
-/// Each executable and shared library has its own.
-MUSTER_PER_MODULE inline char module_marker = 0;
-
 /// A static object whose address stands for a type, or a list of types, within one module. Keys
 /// are never const, or a linker could fold two equal ones into one.
 struct TypeKey {
   std::uint64_t hash;
+  Module module = &module_marker;
 };
 
 /// A key with what it takes to recognise the same type coming from another module.
@@ -54,7 +52,6 @@ struct TypeId : TypeKey {
   std::string_view name;
   bool named_by_user;
   std::uint64_t layout; ///< Fingerprint of what two modules must agree on.
-  const char* module;
 };
 
 template <class T> constexpr std::uint64_t layout_of(std::uint64_t options) noexcept {
@@ -67,7 +64,7 @@ template <class T> constexpr std::uint64_t layout_of(std::uint64_t options) noex
 template <class T>
 constexpr TypeId make_type_id(std::string_view user_name = {}, std::uint64_t options = 0) {
   const std::string_view name = user_name.empty() ? spelling<T>() : user_name;
-  return {{hash_text(name)}, name, !user_name.empty(), layout_of<T>(options), &module_marker};
+  return {{hash_text(name)}, name, !user_name.empty(), layout_of<T>(options)};
 }
 
 template <class T> inline constinit TypeId type_id = make_type_id<T>();

@@ -3,9 +3,11 @@
 #include <muster/base/compiler.hpp>
 #include <muster/base/type_id.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory_resource>
+#include <utility>
 
 namespace muster::detail {
 
@@ -20,6 +22,24 @@ public:
 
   /// Makes room, so that the next insert cannot fail.
   void reserve_one();
+  /// Erases the keys of those modules.
+  void let_go(const Departure& departure) noexcept {
+    erase_if([&](const TypeKey& key) { return departure.takes(key.module); });
+  }
+
+  template <class Test> void erase_if(Test test) noexcept {
+    // From an empty entry on, each is placed anew after all that a search for it would pass.
+    std::size_t start = 0;
+    while (entries_[start].key != nullptr) {
+      ++start;
+    }
+    for (std::size_t step = 1; step <= mask_; ++step) {
+      const Entry entry = std::exchange(entries_[(start + step) & mask_], {});
+      if (entry.key != nullptr) {
+        test(*entry.key) ? void(--size_) : place(entry);
+      }
+    }
+  }
 
 protected:
   [[nodiscard]] void* find(const TypeKey& key) const noexcept {
@@ -31,6 +51,8 @@ protected:
     return entry->value;
   }
   [[nodiscard]] void* find_twin(const TypeId& type) const;
+  [[nodiscard]] const TypeKey* heir_of(const TypeKey& key,
+                                       const Departure& departure) const noexcept;
   void insert(const TypeKey& key, void* value);
 
 private:
@@ -61,6 +83,12 @@ public:
   /// TypeIds. Error: type_conflict.
   [[nodiscard]] Value* find_twin(const TypeId& type) const {
     return static_cast<Value*>(ErasedTypeMap::find_twin(type));
+  }
+
+  /// The key under which a module that stays has the same entry, or null.
+  template <std::derived_from<TypeKey> Key>
+  [[nodiscard]] const Key* heir_of(const Key& key, const Departure& departure) const noexcept {
+    return static_cast<const Key*>(ErasedTypeMap::heir_of(key, departure));
   }
 
   void insert(const TypeKey& key, Value& value) { ErasedTypeMap::insert(key, &value); }

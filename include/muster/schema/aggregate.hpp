@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -27,7 +28,7 @@ struct Anything {
 template <std::size_t Count> struct Arity;
 
 template <class... Fields> constexpr auto addresses_of(const Fields&... fields) noexcept {
-  return std::tuple<const Fields*...>{__builtin_addressof(fields)...};
+  return std::tuple<const Fields*...>{std::addressof(fields)...};
 }
 
 // clang-format off

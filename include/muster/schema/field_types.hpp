@@ -33,11 +33,10 @@ template <Literal Name, Literal... Names> constexpr std::size_t place_among() no
 /// no data has the same schema.
 template <class T, detail::Literal... Names>
   requires std::is_arithmetic_v<T> && (sizeof...(Names) > 0)
-struct Vec {
-  using VecBase = Vec;
+struct NamedVector {
 
-  constexpr Vec() noexcept = default;
-  constexpr Vec(std::conditional_t<Names.view().empty(), void, T>... values) noexcept
+  constexpr NamedVector() noexcept = default;
+  constexpr NamedVector(std::conditional_t<Names.view().empty(), void, T>... values) noexcept
       : values_{values...} {}
 
   [[nodiscard]] static constexpr std::size_t size() noexcept { return sizeof...(Names); }
@@ -60,7 +59,7 @@ struct Vec {
     return values_;
   }
 
-  friend constexpr bool operator==(const Vec&, const Vec&) noexcept = default;
+  friend constexpr bool operator==(const NamedVector&, const NamedVector&) noexcept = default;
 
 private:
   std::array<T, sizeof...(Names)> values_{};

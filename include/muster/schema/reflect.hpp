@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -71,7 +72,7 @@ template <class T> constexpr std::size_t field_count() {
 
 template <class T, std::size_t Index> constexpr auto field_address() {
   if constexpr (HandDescribed<T>) {
-    return __builtin_addressof(shell<T>.value.*std::get<Index>(fields<T>).member);
+    return std::addressof(shell<T>.value.*std::get<Index>(fields<T>).member);
   } else {
     return std::get<Index>(field_addresses<T>);
   }
@@ -105,27 +106,27 @@ inline constexpr std::size_t field_offset = [] {
 
 template <class T>
 inline constexpr auto field_list = []<std::size_t... Index>(std::index_sequence<Index...>) {
-  return std::array<Field, sizeof...(Index)>{Field{
+  return std::array<SchemaField, sizeof...(Index)>{SchemaField{
       field_name<T, Index>(), &Reflection<FieldType<T, Index>>::schema, field_offset<T, Index>}...};
 }(std::make_index_sequence<field_count<T>()>{});
 
 template <class T> struct Container {
-  static constexpr Kind kind = Kind::opaque;
+  static constexpr ValueKind kind = ValueKind::opaque;
 };
 template <class E, std::size_t Count> struct Container<E[Count]> {
-  static constexpr Kind kind = Kind::array;
+  static constexpr ValueKind kind = ValueKind::array;
   static constexpr std::size_t count = Count;
   using Element = E;
 };
 template <class E, std::size_t Count> struct Container<std::array<E, Count>> {
-  static constexpr Kind kind = Kind::array;
+  static constexpr ValueKind kind = ValueKind::array;
   static constexpr std::size_t count = Count;
   using Element = E;
 };
 template <std::default_initializable E>
   requires(!std::same_as<E, bool>)
 struct Container<std::vector<E>> {
-  static constexpr Kind kind = Kind::vector;
+  static constexpr ValueKind kind = ValueKind::vector;
   using Element = E;
   using Held = std::vector<E>;
   static constexpr SequenceOps ops{
@@ -134,7 +135,7 @@ struct Container<std::vector<E>> {
       [](void* held, std::size_t length) { *static_cast<Held*>(held) = Held(length); }};
 };
 template <std::default_initializable E> struct Container<std::optional<E>> {
-  static constexpr Kind kind = Kind::optional;
+  static constexpr ValueKind kind = ValueKind::optional;
   using Element = E;
   using Held = std::optional<E>;
   static constexpr SequenceOps ops{[](const void* held) noexcept -> std::size_t {
@@ -157,16 +158,17 @@ template <class T> inline constexpr std::size_t bounded_capacity = 0;
 template <std::size_t Capacity>
 inline constexpr std::size_t bounded_capacity<BoundedString<Capacity>> = Capacity;
 
+template <class T, Literal... Names>
+NamedVector<T, Names...> vector_base(const NamedVector<T, Names...>*);
 template <class T>
-concept VecLike =
-    std::derived_from<T, typename T::VecBase> && sizeof(T) == sizeof(typename T::VecBase);
+concept VecLike = sizeof(T) == sizeof(decltype(vector_base(static_cast<const T*>(nullptr))));
 
 template <class T, Literal... Names>
-inline constexpr std::array<Field, sizeof...(Names)> vec_fields{
-    Field{Names.view(), &Reflection<T>::schema, place_among<Names, Names...>() * sizeof(T)}...};
+inline constexpr std::array<SchemaField, sizeof...(Names)> vec_fields{SchemaField{
+    Names.view(), &Reflection<T>::schema, place_among<Names, Names...>() * sizeof(T)}...};
 
 template <class T, Literal... Names>
-constexpr std::span<const Field> fields_of_vec(const Vec<T, Names...>* /*type*/) {
+constexpr std::span<const SchemaField> fields_of_vec(const NamedVector<T, Names...>* /*type*/) {
   return vec_fields<T, Names...>;
 }
 
@@ -186,33 +188,35 @@ template <class T> constexpr Lifecycle make_lifecycle() {
 }
 template <class T> inline constexpr Lifecycle lifecycle = make_lifecycle<T>();
 
-template <class T> constexpr Kind kind_of_integer() {
+template <class T> constexpr ValueKind kind_of_integer() {
   // Whether char has a sign depends on the platform, and a schema must not.
-  const Kind first = std::is_signed_v<T> && !std::same_as<T, char> ? Kind::int8 : Kind::uint8;
-  return static_cast<Kind>(static_cast<int>(first) + std::countr_zero(sizeof(T)));
+  const ValueKind first =
+      std::is_signed_v<T> && !std::same_as<T, char> ? ValueKind::int8 : ValueKind::uint8;
+  return static_cast<ValueKind>(static_cast<int>(first) + std::countr_zero(sizeof(T)));
 }
 
-template <class T> constexpr Kind kind_of() {
+template <class T> constexpr ValueKind kind_of() {
   if constexpr (std::is_enum_v<T>) {
     return kind_of<std::underlying_type_t<T>>();
   } else if constexpr (std::same_as<T, bool>) {
-    return Kind::boolean;
+    return ValueKind::boolean;
   } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
     return kind_of_integer<T>();
   } else if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
-    return sizeof(T) == 4 ? Kind::float32 : Kind::float64;
+    return sizeof(T) == 4 ? ValueKind::float32 : ValueKind::float64;
   } else if constexpr (std::same_as<T, Entity> || std::same_as<T, Ref>) {
-    return std::same_as<T, Ref> ? Kind::ref : Kind::entity;
+    return std::same_as<T, Ref> ? ValueKind::ref : ValueKind::entity;
   } else if constexpr (std::same_as<T, std::string> || std::same_as<T, Interned>) {
-    return std::same_as<T, Interned> ? Kind::interned : Kind::string;
+    return std::same_as<T, Interned> ? ValueKind::interned : ValueKind::string;
   } else if constexpr (bounded_capacity<T> != 0) {
-    return Kind::bounded_string;
+    return ValueKind::bounded_string;
   } else if constexpr (VecLike<T>) {
-    return Kind::structure;
-  } else if constexpr (Container<T>::kind != Kind::opaque) {
+    return ValueKind::structure;
+  } else if constexpr (Container<T>::kind != ValueKind::opaque) {
     return Container<T>::kind;
   } else {
-    return HandDescribed<T> || field_count<T>() != uncountable ? Kind::structure : Kind::opaque;
+    return HandDescribed<T> || field_count<T>() != uncountable ? ValueKind::structure
+                                                               : ValueKind::opaque;
   }
 }
 
@@ -232,29 +236,30 @@ inline constexpr Codec codec{&Reflection<Saved>::schema,
                              }};
 
 template <class T> constexpr Schema make_schema() {
-  constexpr Kind kind = kind_of<T>();
+  constexpr ValueKind kind = kind_of<T>();
   Schema schema{kind, spelling<T>(), sizeof(T), alignof(T)};
-  schema.plain = std::is_trivially_copyable_v<T>;
+  schema.internal.plain = std::is_trivially_copyable_v<T>;
   schema.count = bounded_capacity<T>;
   if constexpr (!std::is_array_v<T>) {
-    schema.life = &lifecycle<T>;
+    schema.internal.life = &lifecycle<T>;
   }
   if constexpr (HasCodec<T>) {
-    schema.codec = &codec<T>;
+    schema.internal.codec = &codec<T>;
   }
   if constexpr (requires { Saving<T>::renamed; }) {
-    schema.renamed = Saving<T>::renamed;
+    schema.internal.renamed = Saving<T>::renamed;
   }
   if constexpr (VecLike<T>) {
     schema.fields = fields_of_vec(static_cast<const T*>(nullptr));
-  } else if constexpr (kind == Kind::structure) {
+  } else if constexpr (kind == ValueKind::structure) {
     schema.fields = field_list<T>;
-  } else if constexpr (kind == Kind::array || kind == Kind::vector || kind == Kind::optional) {
+  } else if constexpr (kind == ValueKind::array || kind == ValueKind::vector ||
+                       kind == ValueKind::optional) {
     schema.element = &Reflection<std::remove_cv_t<typename Container<T>::Element>>::schema;
-    if constexpr (kind == Kind::array) {
+    if constexpr (kind == ValueKind::array) {
       schema.count = Container<T>::count;
     } else {
-      schema.sequence = &Container<T>::ops;
+      schema.internal.sequence = &Container<T>::ops;
     }
   }
   return schema;
@@ -272,12 +277,11 @@ template <class T, class Part> struct MemberOf<Part T::*> {
 template <auto Member> using OwnerOf = typename MemberOf<decltype(Member)>::Owner;
 
 template <auto Member, class T = OwnerOf<Member>>
-inline constexpr std::size_t member_offset =
-    offset_in<T>(__builtin_addressof(shell<T>.value.*Member));
+inline constexpr std::size_t member_offset = offset_in<T>(std::addressof(shell<T>.value.*Member));
 
 } // namespace detail
 
-/// A type that is neither a plain aggregate nor described has Kind::opaque.
+/// A type that is neither a plain aggregate nor described has ValueKind::opaque.
 template <class T>
   requires std::is_object_v<T>
 [[nodiscard]] constexpr const Schema& schema_of() noexcept {

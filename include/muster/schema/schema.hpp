@@ -8,7 +8,7 @@
 namespace muster {
 
 /// What a value is. An enum has the kind of its underlying type.
-enum class Kind : std::uint8_t {
+enum class ValueKind : std::uint8_t {
   boolean,
   int8,
   int16,
@@ -35,14 +35,14 @@ enum class Kind : std::uint8_t {
 struct Schema;
 
 /// A name that a type, or one of its fields, had in older saves.
-struct Renamed {
+struct FormerName {
   std::string_view former;
   std::string_view field{}; ///< Its name now. Empty for the type itself.
 };
 
 /// Specialise it to say how a type is saved, before the type is declared. Each member is optional:
 ///
-///     static constexpr Renamed renamed[] = {{"OldType"}, {"hp", "health"}};
+///     static constexpr FormerName renamed[] = {{"OldType"}, {"hp", "health"}};
 ///     // After the fields that match were copied from a save with a lower Traits::version.
 ///     static void migrate(T& value, ValueView old, std::uint32_t version);
 ///     // To save T as any other type that can be saved.
@@ -50,7 +50,7 @@ struct Renamed {
 ///     static T read(Other saved);
 template <class T> struct Saving {};
 
-struct Field {
+struct SchemaField {
   std::string_view name;
   const Schema* schema;
   std::size_t offset;
@@ -80,26 +80,28 @@ struct Lifecycle {
   void (*destroy)(void* value) noexcept;
 };
 
+struct SchemaInternals {
+  const SequenceOps* sequence = nullptr;
+  const Lifecycle* life = nullptr; ///< Null for a C array, and with no C++ type behind it.
+  const void* prototype = nullptr; ///< The default, where it differs from that of the parts.
+  const Codec* codec = nullptr;
+  std::span<const FormerName> renamed{};
+  bool plain = false;
+};
+
 } // namespace detail
 
 /// The shape of a type.
 struct Schema {
-  Kind kind;
+  ValueKind kind;
   std::string_view name;
   std::size_t size;
   std::size_t alignment;
-  std::span<const Field> fields{}; ///< Of a structure.
-  const Schema* element = nullptr; ///< Of an array, vector or optional.
-  std::size_t count = 0;           ///< Of an array; the capacity of a bounded string.
+  std::span<const SchemaField> fields{}; ///< Of a structure.
+  const Schema* element = nullptr;       ///< Of an array, vector or optional.
+  std::size_t count = 0;                 ///< Of an array; the capacity of a bounded string.
 
-  // The rest is for the library.
-  const detail::SequenceOps* sequence = nullptr;
-  const detail::Lifecycle* life =
-      nullptr;                     ///< Null for a C array, and where no C++ type stands behind it.
-  const void* prototype = nullptr; ///< The default, where it differs from that of the parts.
-  const detail::Codec* codec = nullptr;
-  std::span<const Renamed> renamed{};
-  bool plain = false;
+  detail::SchemaInternals internal{}; ///< Not offered.
 };
 
 } // namespace muster

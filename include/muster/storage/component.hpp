@@ -72,6 +72,9 @@ struct Component {
   const TypeInfo* declared = nullptr;
   const ComponentInfo* key; ///< What `info` is a copy of.
   bool unknown = false;     ///< It came with a save, and the program has no such type.
+  /// Not zero after its module has left. A type whose values are stored alike can then take it
+  /// over.
+  std::uint64_t dormant_as = 0;
   std::pmr::vector<Archetype*> archetypes; ///< Those with this type in their table, oldest first.
 };
 

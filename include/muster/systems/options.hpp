@@ -85,7 +85,7 @@ struct SystemOptions {
   /// One for each RuntimeQuery parameter, and one for each RuntimeReader or RuntimeWriter, in the
   /// order of execute, initialize, finalize and run_if.
   std::vector<QuerySpec> queries{};
-  std::vector<Type> events{};
+  std::vector<RuntimeType> events{};
 };
 
 /// All of a pipeline's state that a save of the world leaves out.

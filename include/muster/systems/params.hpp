@@ -112,8 +112,8 @@ template <> struct Param<RuntimeWriter> : KeptParam<RuntimeWriter> {
   explicit Param(SystemContext& context) : KeptParam{context.take_runtime_writer()} {}
 };
 
-template <> struct Param<Strings> : KeptParam<Strings> {
-  explicit Param(SystemContext& context) : KeptParam{Handles::make<Strings>(context.borrowed())} {}
+template <> struct Param<Interner> : KeptParam<Interner> {
+  explicit Param(SystemContext& context) : KeptParam{Handles::make<Interner>(context.borrowed())} {}
 };
 
 template <> struct Param<Tasks> : KeptParam<Tasks> {
@@ -146,9 +146,9 @@ template <class T> struct Param<Removed<T>> : KeptParam<Removed<T>> {
   }
 };
 
-template <class R> struct Param<Links<R>> : KeptParam<Links<R>> {
+template <class R> struct Param<LinksOf<R>> : KeptParam<LinksOf<R>> {
   explicit Param(SystemContext& context)
-      : Param::KeptParam{Handles::make<Links<R>>(*context.core)} {
+      : Param::KeptParam{Handles::make<LinksOf<R>>(*context.core)} {
     context.take(TypeList<R>{});
   }
 };

@@ -178,10 +178,11 @@ template <class S> constexpr bool is_valid_system() {
   } else {
     constexpr bool known =
         all_known<decltype(List{} + initialize_params<S>() + finalize_params<S>())>;
-    static_assert(known, "muster: a system's parameters can be Query, Watch, Removed, Links, Time, "
-                         "Res, Scoped, Reader, "
-                         "Writer, Commands, CommandsFor, ParallelCommands, Tasks, Strings, "
-                         "RuntimeQuery, RuntimeReader, RuntimeWriter and World&");
+    static_assert(known,
+                  "muster: a system's parameters can be Query, Watch, Removed, LinksOf, Time, "
+                  "Res, Scoped, Reader, "
+                  "Writer, Commands, CommandsFor, ParallelCommands, Tasks, Interner, "
+                  "RuntimeQuery, RuntimeReader, RuntimeWriter and World&");
     static_assert(hooks_are_callable<S>(),
                   "muster: prepare takes no parameters, and prepare, initialize and finalize must "
                   "each be one public function whose parameters have named types");

@@ -56,14 +56,14 @@ public:
   }
   void enable(Entity entity, bool on) const { detail::enable(route_, entity, on); }
 
-  void add(Entity entity, const Type& type) const {
+  void add(Entity entity, const RuntimeType& type) const {
     detail::runtime_edit(route_, detail::Edit::add, entity, type);
   }
-  void set(Entity entity, const Record& value) const {
+  void set(Entity entity, const RuntimeValue& value) const {
     detail::runtime_edit(route_, detail::Edit::set, entity, value.type(),
                          detail::TypeAccess::value(value));
   }
-  void remove(Entity entity, const Type& type) const {
+  void remove(Entity entity, const RuntimeType& type) const {
     detail::runtime_edit(route_, detail::Edit::remove, entity, type);
   }
 

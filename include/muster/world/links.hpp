@@ -27,11 +27,11 @@ inline constexpr const ComponentInfo& link_tag = component_info<Linked<std::remo
 
 } // namespace detail
 
-/// A system's view of the links of one type, with World's calls for them. `Links<const R>` only
+/// A system's view of the links of one type, with World's calls for them. `LinksOf<const R>` only
 /// reads their values. Links are made and broken through commands.
 template <detail::MaybeConst R>
   requires detail::LinkType<std::remove_const_t<R>>
-class Links {
+class LinksOf {
 public:
   [[nodiscard]] Entity target(Entity from) const {
     return detail::link_target(*core_, detail::link_tag<R>, from);
@@ -67,7 +67,7 @@ public:
 
 private:
   friend struct detail::Handles;
-  explicit Links(detail::WorldCore& core) noexcept : core_(&core) {}
+  explicit LinksOf(detail::WorldCore& core) noexcept : core_(&core) {}
 
   detail::WorldCore* core_;
 };

@@ -28,6 +28,8 @@ struct Recorder {
 /// `entity` and `target`, if not null, stand in for those of the request.
 Pending record_after_stage(Recorder recorder, Request request, const Pending* entity = nullptr,
                            const Pending* target = nullptr);
+/// Error: limit, for more entities than a world can hold.
+std::size_t checked_count(const WorldCore& core, std::size_t count);
 
 } // namespace detail
 
@@ -82,7 +84,7 @@ public:
   }
   template <detail::RowInitialiser F>
   std::vector<Pending> spawn_many(std::size_t count, F&& initialise) const {
-    std::vector<Pending> made(count);
+    std::vector<Pending> made(detail::checked_count(*recorder_.core, count));
     for (std::size_t row = 0; row < count; ++row) {
       made[row] =
           std::apply([this]<class... Args>(
@@ -93,6 +95,14 @@ public:
   }
   Pending clone(Target entity) const { return record(Edit::clone, entity); }
   Pending instantiate(Target prefab) const { return record(Edit::instantiate, prefab); }
+  std::vector<Pending> instantiate_many(std::size_t count, Target prefab) const {
+    std::vector<Pending> made(detail::checked_count(*recorder_.core, count));
+    for (Pending& copy : made) {
+      copy = instantiate(prefab);
+    }
+    return made;
+  }
+  void make_prefab(Target root) const { record(Edit::make_prefab, root); }
   void destroy(Target entity) const { record(Edit::destroy, entity); }
   void destroy_later(Target entity) const { record(Edit::destroy_later, entity); }
 
@@ -111,13 +121,13 @@ public:
   }
   void enable(Target entity, bool on) const { record(on ? Edit::enable : Edit::disable, entity); }
 
-  void add(Target entity, const Type& type) const {
+  void add(Target entity, const RuntimeType& type) const {
     record_runtime(Edit::add, entity, type, nullptr);
   }
-  void set(Target entity, const Record& value) const {
+  void set(Target entity, const RuntimeValue& value) const {
     record_runtime(Edit::set, entity, value.type(), detail::TypeAccess::value(value));
   }
-  void remove(Target entity, const Type& type) const {
+  void remove(Target entity, const RuntimeType& type) const {
     record_runtime(Edit::remove, entity, type, nullptr);
   }
 
@@ -153,7 +163,7 @@ private:
                        from.pending, to.pending);
   }
 
-  void record_runtime(Edit edit, Target target, const Type& type, const void* source) const {
+  void record_runtime(Edit edit, Target target, const RuntimeType& type, const void* source) const {
     detail::Value value;
     record_after_stage(
         recorder_,

@@ -7,45 +7,46 @@
 
 #include <vector>
 
-// The calls that take a Type in place of a template argument. Each has the error `undeclared`.
+// The calls that take a RuntimeType in place of a template argument. Each has the error
+// `undeclared`.
 
 namespace muster {
 
 namespace detail {
 
-void declare(WorldCore& core, const Type& type, bool unknown = false);
-Type find_type(const WorldCore& core, std::string_view name);
-std::vector<Type> list_types(const WorldCore& core);
+void declare(WorldCore& core, const RuntimeType& type, bool unknown = false);
+RuntimeType find_type(const WorldCore& core, std::string_view name);
+std::vector<RuntimeType> list_types(const WorldCore& core);
 
 /// The request for an add, set or remove. It points at `value`.
-Request runtime_request(WorldCore& core, Edit edit, Entity entity, const Type& type,
+Request runtime_request(WorldCore& core, Edit edit, Entity entity, const RuntimeType& type,
                         const void* source, Value& value);
 
-inline void runtime_edit(Route route, Edit edit, Entity entity, const Type& type,
+inline void runtime_edit(Route route, Edit edit, Entity entity, const RuntimeType& type,
                          const void* source = nullptr) {
   Value value;
   submit_request(route, runtime_request(*route.core, edit, entity, type, source, value));
 }
 
 // Errors: dead_entity, missing_component.
-Record copy_component(WorldCore& core, const Type& type, Entity entity);
-void* field_address(const WorldCore& core, const Type& type, FieldPlace place, Entity entity,
+RuntimeValue copy_component(WorldCore& core, const RuntimeType& type, Entity entity);
+void* field_address(const WorldCore& core, const RuntimeType& type, FieldPlace place, Entity entity,
                     bool writes);
 
-void emit_record(WorldCore& core, const Record& event);
-const EventType& event_type_of(WorldCore& core, const Type& type, const char* call);
-const ComponentInfo& declared_component(WorldCore& core, const Type& type, const char* call);
+void emit_record(WorldCore& core, const RuntimeValue& event);
+const EventType& event_type_of(WorldCore& core, const RuntimeType& type, const char* call);
+const ComponentInfo& declared_component(WorldCore& core, const RuntimeType& type, const char* call);
 
-MUSTER_INLINE void check_type_use(WorldCore& core, const Type& type, UseKind kind, bool writes,
-                                  const char* call) {
+MUSTER_INLINE void check_type_use(WorldCore& core, const RuntimeType& type, UseKind kind,
+                                  bool writes, const char* call) {
   if (MUSTER_CHECKS_USES && core.restricted) [[unlikely]] {
     require_use(core, {TypeAccess::info(type).subject, kind, writes}, call);
   }
 }
 
 template <class F>
-Subscription subscribe_to_type(WorldCore& core, HookKind kind, const char* call, const Type& type,
-                               F&& f) {
+Subscription subscribe_to_type(WorldCore& core, HookKind kind, const char* call,
+                               const RuntimeType& type, F&& f) {
   return subscribe(core, {kind, &declared_component(core, type, call)}, call,
                    [hook = std::forward<F>(f), schema = &type.schema()](Entity entity,
                                                                         const void* value) mutable {
@@ -95,7 +96,7 @@ private:
 
 } // namespace detail
 
-/// A Reader for a Type.
+/// A Reader for a RuntimeType.
 class RuntimeReader {
 public:
   RuntimeReader() = default;
@@ -116,11 +117,11 @@ private:
   const Schema* schema_ = nullptr;
 };
 
-/// A Writer for a Type.
+/// A Writer for a RuntimeType.
 class RuntimeWriter {
 public:
   /// Error: type_conflict, for a record of another type.
-  void emit(const Record& event) const;
+  void emit(const RuntimeValue& event) const;
 
 private:
   friend struct detail::Handles;

@@ -17,33 +17,33 @@ struct SpecAccess;
 class QuerySpec {
 public:
   /// Requires the component, and lets loops read it.
-  QuerySpec& with(const Type& type) { return add(detail::Role::data, type); }
+  QuerySpec& with(const RuntimeType& type) { return add(detail::Role::data, type); }
   /// The same, and write it.
-  QuerySpec& write(const Type& type) { return add(detail::Role::data, type, true); }
+  QuerySpec& write(const RuntimeType& type) { return add(detail::Role::data, type, true); }
   /// Lets loops read it where it is present.
-  QuerySpec& optional(const Type& type) { return add(detail::Role::optional, type); }
-  QuerySpec& without(const Type& type) { return add(detail::Role::without, type); }
+  QuerySpec& optional(const RuntimeType& type) { return add(detail::Role::optional, type); }
+  QuerySpec& without(const RuntimeType& type) { return add(detail::Role::without, type); }
   /// Requires at least one of these.
-  QuerySpec& any(const std::vector<Type>& types) {
+  QuerySpec& any(const std::vector<RuntimeType>& types) {
     add(detail::Role::any_of, {});
-    for (const Type& type : types) {
+    for (const RuntimeType& type : types) {
       add(detail::Role::choice, type);
     }
     return *this;
   }
-  QuerySpec& added(const Type& type) { return add(detail::Role::added, type); }
-  QuerySpec& changed(const Type& type) { return add(detail::Role::changed, type); }
+  QuerySpec& added(const RuntimeType& type) { return add(detail::Role::added, type); }
+  QuerySpec& changed(const RuntimeType& type) { return add(detail::Role::changed, type); }
   QuerySpec& include_disabled() { return add(detail::Role::include_disabled, {}); }
 
 private:
   friend struct detail::SpecAccess;
   struct Term {
     detail::Role role;
-    Type type;
+    RuntimeType type;
     bool writes;
   };
 
-  QuerySpec& add(detail::Role role, const Type& type, bool writes = false) {
+  QuerySpec& add(detail::Role role, const RuntimeType& type, bool writes = false) {
     terms_.push_back({role, type, writes});
     return *this;
   }
@@ -75,10 +75,10 @@ struct FieldCells {
 
 /// Error: undeclared, if the query does not read the type, or with `writable` null does not write
 /// it.
-FieldCells find_cells(const QueryPlan& plan, const RunCursor& run, const Type& type,
+FieldCells find_cells(const QueryPlan& plan, const RunCursor& run, const RuntimeType& type,
                       FieldPlace place, const Word* writable);
-[[noreturn]] MUSTER_COLD void fail_not_contiguous(const Type& type);
-std::size_t position_in(const QueryPlan& plan, const Type& type, const Word* writable,
+[[noreturn]] MUSTER_COLD void fail_not_contiguous(const RuntimeType& type);
+std::size_t position_in(const QueryPlan& plan, const RuntimeType& type, const Word* writable,
                         const char* call);
 
 } // namespace detail
@@ -91,7 +91,9 @@ public:
     return {run_->entities + run_->begin, size()};
   }
   /// False only for an optional component that this run lacks. Its spans are then empty.
-  [[nodiscard]] bool has(const Type& type) const { return cells(type, {}, false).first != nullptr; }
+  [[nodiscard]] bool has(const RuntimeType& type) const {
+    return cells(type, {}, false).first != nullptr;
+  }
 
   /// A field's values. They lie side by side with Layout::fields, and where the field is the whole
   /// component; else the error is bad_argument. `write` marks the run as changed.
@@ -108,7 +110,7 @@ private:
                detail::Word writable) noexcept
       : run_(&run), visit_(&visit), writable_(writable) {}
 
-  [[nodiscard]] detail::FieldCells cells(const Type& type, detail::FieldPlace place,
+  [[nodiscard]] detail::FieldCells cells(const RuntimeType& type, detail::FieldPlace place,
                                          bool writes) const {
     return detail::find_cells(*visit_->plan(), *run_, type, place, writes ? &writable_ : nullptr);
   }
@@ -198,7 +200,7 @@ private:
                detail::Window* window);
 
   [[nodiscard]] detail::Narrowing narrowing() const noexcept { return {window_.get()}; }
-  [[nodiscard]] void* address(Entity entity, const Type& type, detail::FieldPlace place,
+  [[nodiscard]] void* address(Entity entity, const RuntimeType& type, detail::FieldPlace place,
                               bool writes) const;
   [[nodiscard]] detail::HookSource hook_source(detail::HookKind kind) const;
 

@@ -10,9 +10,9 @@ struct Handles;
 }
 
 /// A world's table of interned strings. Any thread may use it, and any system may take it.
-class Strings {
+class Interner {
 public:
-  Strings() = default;
+  Interner() = default;
 
   /// Adds the text, unless the table has it.
   [[nodiscard]] Interned intern(std::string_view text) const;
@@ -21,7 +21,7 @@ public:
 
 private:
   friend struct detail::Handles;
-  explicit Strings(const detail::WorldRef& world) noexcept : world_(world) {}
+  explicit Interner(const detail::WorldRef& world) noexcept : world_(world) {}
 
   detail::WorldRef world_;
 };

@@ -10,7 +10,7 @@
 
 namespace muster {
 
-class Type;
+class RuntimeType;
 template <class T> class FieldOf;
 
 namespace detail {
@@ -36,47 +36,50 @@ concept DefinableField = FieldValue<T> && std::semiregular<T> &&
 
 } // namespace detail
 
-/// One field of Type::define.
+/// One field of RuntimeType::define.
 class FieldSpec {
 public:
   /// The type and the default are those of `initial`.
   template <detail::DefinableField T>
-    requires(!std::same_as<T, Kind> && !std::same_as<T, Type>)
+    requires(!std::same_as<T, ValueKind> && !std::same_as<T, RuntimeType>)
   FieldSpec(std::string name, T initial)
       : name_(std::move(name)), schema_(&schema_of<T>()),
         initial_(std::make_shared<T>(std::move(initial))) {}
-  /// Zero or empty by default. Kind::opaque holds a std::any. A `count` makes it an array, except
-  /// that it is the capacity of a Kind::bounded_string.
-  FieldSpec(std::string name, Kind kind, std::size_t count = 0)
+  /// Zero or empty by default. ValueKind::opaque holds a std::any. A `count` makes it an array,
+  /// except that it is the capacity of a ValueKind::bounded_string.
+  FieldSpec(std::string name, ValueKind kind, std::size_t count = 0)
       : name_(std::move(name)), kind_(kind), count_(count) {}
   /// A nested value.
-  FieldSpec(std::string name, const Type& type, std::size_t count = 0);
+  FieldSpec(std::string name, const RuntimeType& type, std::size_t count = 0);
 
 private:
-  friend class Type;
+  friend class RuntimeType;
 
   std::string name_;
   const Schema* schema_ = nullptr;
   std::shared_ptr<const void> initial_;
   std::shared_ptr<const void> nested_;
-  Kind kind_ = Kind::opaque;
+  ValueKind kind_ = ValueKind::opaque;
   std::size_t count_ = 0;
 };
 
 /// A component or event type as a value. It belongs to no world: declare it to each that uses it.
 /// The default one is null, and using it is a bad_argument error.
-class Type {
+class RuntimeType {
 public:
-  Type() = default;
+  RuntimeType() = default;
 
-  template <detail::Storable T> [[nodiscard]] static Type of() {
+  template <detail::Storable T> [[nodiscard]] static RuntimeType of() {
     static_assert(
-        detail::kind_of<T>() != Kind::opaque || detail::HasCodec<T>,
+        detail::kind_of<T>() != ValueKind::opaque || detail::HasCodec<T>,
         "muster: this type is not a plain aggregate, so declare needs its muster::fields");
-    return Type({std::shared_ptr<void>(), &detail::type_info<T>});
+    return RuntimeType({std::shared_ptr<void>(), &detail::type_info<T>});
   }
   /// `traits` needs a name. Error: bad_argument.
-  [[nodiscard]] static Type define(const Traits& traits, const std::vector<FieldSpec>& fields);
+  [[nodiscard]] static RuntimeType define(const Traits& traits,
+                                          const std::vector<FieldSpec>& fields) {
+    return define_in(&detail::module_marker, traits, fields);
+  }
 
   explicit operator bool() const noexcept { return info_ != nullptr; }
   [[nodiscard]] std::string_view name() const { return info().component->name; }
@@ -88,28 +91,32 @@ public:
     return {*this, detail::find_field(schema(), path, schema_of<T>())};
   }
 
-  friend bool operator==(const Type&, const Type&) noexcept = default;
+  friend bool operator==(const RuntimeType&, const RuntimeType&) noexcept = default;
 
 private:
   friend struct detail::TypeAccess;
-  explicit Type(std::shared_ptr<const detail::TypeInfo> info) noexcept : info_(std::move(info)) {}
+  explicit RuntimeType(std::shared_ptr<const detail::TypeInfo> info) noexcept
+      : info_(std::move(info)) {}
+  static RuntimeType define_in(detail::Module module, const Traits& traits,
+                               const std::vector<FieldSpec>& fields);
   [[nodiscard]] const detail::TypeInfo& info() const;
 
   std::shared_ptr<const detail::TypeInfo> info_;
 };
 
-/// A field of a Type, found and checked once.
+/// A field of a RuntimeType, found and checked once.
 template <class T> class FieldOf {
 public:
   FieldOf() = default;
-  [[nodiscard]] const Type& type() const noexcept { return type_; }
+  [[nodiscard]] const RuntimeType& type() const noexcept { return type_; }
 
 private:
-  friend class Type;
+  friend class RuntimeType;
   friend struct detail::TypeAccess;
-  FieldOf(Type type, detail::FieldPlace place) noexcept : type_(std::move(type)), place_(place) {}
+  FieldOf(RuntimeType type, detail::FieldPlace place) noexcept
+      : type_(std::move(type)), place_(place) {}
 
-  Type type_;
+  RuntimeType type_;
   detail::FieldPlace place_;
 };
 
@@ -124,7 +131,7 @@ public:
   [[nodiscard]] std::size_t size() const noexcept;
   /// A field or an element. Error: bad_argument.
   [[nodiscard]] ValueView operator[](std::size_t at) const;
-  /// With no path, the value itself. Errors: as Type::field.
+  /// With no path, the value itself. Errors: as RuntimeType::field.
   template <detail::FieldValue T> [[nodiscard]] const T& get(std::string_view path = {}) const {
     return *static_cast<const T*>(find(path, schema_of<T>()));
   }
@@ -139,44 +146,46 @@ private:
   friend struct detail::TypeAccess;
 };
 
-/// Owns a value of a Type, on the heap.
-class Record : public ValueView {
+/// Owns a value of a RuntimeType, on the heap.
+class RuntimeValue : public ValueView {
 public:
   /// With the default of each field. Error: bad_argument, for a C++ type that has none.
-  explicit Record(const Type& type) : Record(type, nullptr) {}
-  Record(const Record& other) : Record(other.type_, other.value_) {}
-  Record& operator=(const Record& other);
-  ~Record();
+  explicit RuntimeValue(const RuntimeType& type) : RuntimeValue(type, nullptr) {}
+  RuntimeValue(const RuntimeValue& other) : RuntimeValue(other.type_, other.value_) {}
+  RuntimeValue& operator=(const RuntimeValue& other);
+  ~RuntimeValue();
 
-  [[nodiscard]] const Type& type() const noexcept { return type_; }
-  /// Errors: as Type::field.
-  template <detail::FieldValue T> Record& set(std::string_view path, T value) {
+  [[nodiscard]] const RuntimeType& type() const noexcept { return type_; }
+  /// Errors: as RuntimeType::field.
+  template <detail::FieldValue T> RuntimeValue& set(std::string_view path, T value) {
     *static_cast<T*>(find(path, schema_of<T>())) = std::move(value);
     return *this;
   }
 
 private:
   friend struct detail::TypeAccess;
-  Record(const Type& type, const void* source);
+  RuntimeValue(const RuntimeType& type, const void* source);
 
-  Type type_;
+  RuntimeType type_;
 };
 
 namespace detail {
 
-template <> inline constexpr bool is_runtime_value<Record> = true;
+template <> inline constexpr bool is_runtime_value<RuntimeValue> = true;
 
 struct TypeAccess {
-  static const TypeInfo& info(const Type& type) { return type.info(); }
-  static Type make(std::shared_ptr<const TypeInfo> info) noexcept { return Type(std::move(info)); }
-  static const std::shared_ptr<const TypeInfo>& owner(const Type& type) noexcept {
+  static const TypeInfo& info(const RuntimeType& type) { return type.info(); }
+  static RuntimeType make(std::shared_ptr<const TypeInfo> info) noexcept {
+    return RuntimeType(std::move(info));
+  }
+  static const std::shared_ptr<const TypeInfo>& owner(const RuntimeType& type) noexcept {
     return type.info_;
   }
   template <class T> static FieldPlace place(const FieldOf<T>& field) noexcept {
     return field.place_;
   }
   static void* value(const ValueView& view) noexcept { return view.value_; }
-  static Record copy(const Type& type, const void* value) { return {type, value}; }
+  static RuntimeValue copy(const RuntimeType& type, const void* value) { return {type, value}; }
 };
 
 } // namespace detail

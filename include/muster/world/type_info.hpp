@@ -5,7 +5,7 @@
 #include <muster/world/resources.hpp>
 
 namespace muster {
-class Type;
+class RuntimeType;
 class ValueView;
 } // namespace muster
 
@@ -15,8 +15,10 @@ namespace muster::detail {
 struct ResourceType {
   const TypeId* id;
   void* (*value_in)(ResourceBody& body) noexcept;
-  Box<ResourceBody> (*make)(const Type& type, std::pmr::memory_resource& memory,
+  Box<ResourceBody> (*make)(const RuntimeType& type, std::pmr::memory_resource& memory,
                             void* from); ///< Moves the value.
+  /// Has this module's code end a value that another made. Null for a type defined at run time.
+  void (*adopt)(Box<ResourceBody>& body) noexcept;
 };
 
 /// All that is known of a declared type, in each of the roles that it can have.
@@ -27,16 +29,18 @@ struct TypeInfo {
   const EventType* event; ///< Null if it cannot be copied.
   const ResourceType* resource;
   void (*migrate)(void* value, const ValueView& old, std::uint32_t version) = nullptr;
+  Module definer = nullptr; ///< Of a type from RuntimeType::define.
 };
 
 template <class T>
 inline constexpr ResourceType resource_type{
     &type_id<T>,
     [](ResourceBody& body) noexcept -> void* { return std::addressof(value_of<T>(body)); },
-    [](const Type& /*type*/, std::pmr::memory_resource& memory, void* from) {
+    [](const RuntimeType& /*type*/, std::pmr::memory_resource& memory, void* from) {
       return Box<ResourceBody>::make<ResourceOf<T>>(memory, std::in_place,
                                                     std::move(*static_cast<T*>(from)));
-    }};
+    },
+    [](Box<ResourceBody>& body) noexcept { body.template end_as<ResourceOf<T>>(); }};
 
 template <class T> constexpr const EventType* event_type_if_copyable() noexcept {
   if constexpr (really_copyable<T>()) {

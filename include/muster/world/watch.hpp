@@ -10,7 +10,7 @@ namespace muster {
 
 /// What happened between two reads of a Watch. The lists are disjoint, and last until its next
 /// read.
-struct Changes {
+struct WatchReport {
   std::span<const Entity> entered;
   std::span<const Entity> exited;
   /// Matched then and now, and in between a data term changed, or the entity left and returned.
@@ -26,7 +26,7 @@ void retain(WatchState& watch) noexcept;
 void release(WatchState& watch) noexcept;
 // Errors: disposed; during_iteration, inside a parallel loop.
 WatchState& open_watch(WorldCore& core, const QueryKey& key);
-Changes read_watch(WorldCore& core, WatchState* watch);
+WatchReport read_watch(WorldCore& core, WatchState* watch);
 
 template <class... Ds> TypeList<const Stored<Ds>...> as_read_only(TypeList<Ds...> terms);
 
@@ -49,7 +49,7 @@ public:
   Watch() = default;
 
   /// The first read has every match in `entered`. An entity that came and went is in no list.
-  Changes read() const {
+  WatchReport read() const {
     if (MUSTER_CHECKS_USES && state_.world().listed()) {
       detail::check_terms(*state_.world(), "read", detail::WatchedTerms<Terms...>{});
     }

@@ -201,10 +201,10 @@ public:
     return detail::descendants_of(*core_, entity);
   }
 
-  /// Reflects the types' fields: to follow their Refs, and to reach them as a Type.
-  template <detail::Storable... Ts> void declare() { (declare(Type::of<Ts>()), ...); }
+  /// Reflects the types' fields: to follow their Refs, and to reach them as a RuntimeType.
+  template <detail::Storable... Ts> void declare() { (declare(RuntimeType::of<Ts>()), ...); }
   /// Error: type_conflict, if a different type has the name.
-  void declare(const Type& type) { detail::declare(*core_, type); }
+  void declare(const RuntimeType& type) { detail::declare(*core_, type); }
   /// The entities that have a Ref to `to`, each once and in ascending order: in any declared
   /// component, in a T, or in one field. Error: undeclared.
   [[nodiscard]] detail::EntityRange referrers(Entity to) const {
@@ -314,30 +314,32 @@ public:
                                             detail::open_cursor(*core_, detail::event_type<E>));
   }
 
-  // The calls above, for a declared Type. Error: undeclared.
+  // The calls above, for a declared RuntimeType. Error: undeclared.
 
   /// Null if no declared type has the name.
-  [[nodiscard]] Type type(std::string_view name) const { return detail::find_type(*core_, name); }
+  [[nodiscard]] RuntimeType type(std::string_view name) const {
+    return detail::find_type(*core_, name);
+  }
   /// By name.
-  [[nodiscard]] std::vector<Type> types() const { return detail::list_types(*core_); }
+  [[nodiscard]] std::vector<RuntimeType> types() const { return detail::list_types(*core_); }
   /// The names of an entity's components and link types, declared or not, in ascending order.
   [[nodiscard]] std::vector<std::string_view> components(Entity entity) const;
 
-  void add(Entity entity, const Type& type) {
+  void add(Entity entity, const RuntimeType& type) {
     detail::runtime_edit(route("add"), detail::Edit::add, entity, type);
   }
-  void set(Entity entity, const Record& value) {
+  void set(Entity entity, const RuntimeValue& value) {
     detail::runtime_edit(route("set"), detail::Edit::set, entity, value.type(),
                          detail::TypeAccess::value(value));
   }
-  void remove(Entity entity, const Type& type) {
+  void remove(Entity entity, const RuntimeType& type) {
     detail::runtime_edit(route("remove"), detail::Edit::remove, entity, type);
   }
-  [[nodiscard]] bool has(Entity entity, const Type& type) const {
+  [[nodiscard]] bool has(Entity entity, const RuntimeType& type) const {
     return core_->directory.has(*detail::TypeAccess::info(type).component, entity);
   }
   /// A copy.
-  [[nodiscard]] Record get(Entity entity, const Type& type) const {
+  [[nodiscard]] RuntimeValue get(Entity entity, const RuntimeType& type) const {
     detail::check_type_use(*core_, type, detail::UseKind::component, false, "get");
     return detail::copy_component(*core_, type, entity);
   }
@@ -349,26 +351,29 @@ public:
   }
   [[nodiscard]] RuntimeQuery query(const QuerySpec& spec);
   [[nodiscard]] Watch<> watch(const QuerySpec& spec);
-  template <std::invocable<Entity, ValueView> F> Subscription on_add(const Type& type, F&& f) {
+  template <std::invocable<Entity, ValueView> F>
+  Subscription on_add(const RuntimeType& type, F&& f) {
     return detail::subscribe_to_type(*core_, detail::HookKind::add, "on_add", type,
                                      std::forward<F>(f));
   }
-  template <std::invocable<Entity, ValueView> F> Subscription on_set(const Type& type, F&& f) {
+  template <std::invocable<Entity, ValueView> F>
+  Subscription on_set(const RuntimeType& type, F&& f) {
     return detail::subscribe_to_type(*core_, detail::HookKind::set, "on_set", type,
                                      std::forward<F>(f));
   }
-  template <std::invocable<Entity, ValueView> F> Subscription on_remove(const Type& type, F&& f) {
+  template <std::invocable<Entity, ValueView> F>
+  Subscription on_remove(const RuntimeType& type, F&& f) {
     return detail::subscribe_to_type(*core_, detail::HookKind::remove, "on_remove", type,
                                      std::forward<F>(f));
   }
-  void emit(const Record& event) {
+  void emit(const RuntimeValue& event) {
     detail::check_type_use(*core_, event.type(), detail::UseKind::event, true, "emit");
     detail::emit_record(*core_, event);
   }
-  [[nodiscard]] RuntimeReader reader(const Type& type);
+  [[nodiscard]] RuntimeReader reader(const RuntimeType& type);
 
-  [[nodiscard]] Strings strings() const {
-    return detail::Handles::make<Strings>(detail::WorldRef(*core_));
+  [[nodiscard]] Interner strings() const {
+    return detail::Handles::make<Interner>(detail::WorldRef(*core_));
   }
 
   // Inside a loop, hook or system, the calls from here to dispose, except memory, are
@@ -418,8 +423,8 @@ private:
     detail::check_use<T>(*core_, call);
     return *core_;
   }
-  template <class R> [[nodiscard]] Links<R> links() const noexcept {
-    return detail::Handles::make<Links<R>>(*core_);
+  template <class R> [[nodiscard]] LinksOf<R> links() const noexcept {
+    return detail::Handles::make<LinksOf<R>>(*core_);
   }
   template <class T>
   [[nodiscard]] T& field_at(Entity entity, const FieldOf<T>& field, bool writes) const {

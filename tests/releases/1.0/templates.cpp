@@ -1,4 +1,4 @@
-// Instantiates every public template for every storage, so that the strict warnings see them.
+// The templates of the core, for every storage.
 
 #include <muster/containers.hpp>
 #include <muster/muster.hpp>
@@ -143,21 +143,21 @@ template <class T> bool reactions_work() {
 
 struct Apart {
   static constexpr Traits traits{.layout = Layout::fields};
-  Vec<float, "x", "y"> place;
+  NamedVector<float, "x", "y"> place;
   BoundedString<7> label;
   Interned kind;
 };
 
 bool schemas_work() {
   World world;
-  const Type mana = Type::define({.name = "Mana"}, {{"points", 3}});
+  const RuntimeType mana = RuntimeType::define({.name = "Mana"}, {{"points", 3}});
   world.declare(mana);
   world.declare<Apart>();
   world.reserve<Apart>(2);
   world.pool<Item<Storage::sparse, int>>({.size = 2});
   const Entity entity = world.spawn(Apart{{1, 2}, "label", world.strings().intern("kind")});
   world.on_add(mana, [](Entity, ValueView) {});
-  world.set(entity, Record(mana).set("points", 4));
+  world.set(entity, RuntimeValue(mana).set("points", 4));
   world.get_mut<Apart>(entity)->place.get<"y">() += 1;
   const auto query = world.query<Apart>();
   query.each([](Apart& apart) { apart.place[0] += 1; });
