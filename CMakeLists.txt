@@ -20,7 +20,8 @@ option(MUSTER_EXAMPLES "Build the examples" ${muster_extras})
 option(MUSTER_BENCHMARKS "Build the benchmarks" OFF)
 option(MUSTER_INSTALL "Make install rules" ${PROJECT_IS_TOP_LEVEL})
 
-# Under a sanitizer, small examples and tests that run the compiler are left out.
+# Under a sanitizer, small examples, the programs of releases and tests that run the compiler are
+# left out.
 string(REGEX MATCH "-fsanitize" muster_sanitized "${CMAKE_CXX_FLAGS}")
 
 # For programs whose work is done in the libraries, and that would take long to optimise.

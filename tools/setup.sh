@@ -1,10 +1,11 @@
 # Shared by ./run and the scripts beside this one, which set $root.
 
-jobs=$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)}
 build_packages=(g++ cmake ninja-build)
 module_packages=(libzstd-dev libxxhash-dev nlohmann-json3-dev libcli11-dev libimgui-dev ocl-icd-opencl-dev)
 example_packages=("${module_packages[@]}" libstb-dev libsdl2-dev)
 test_packages=(libgtest-dev librapidcheck-dev libtbb-dev libglm-dev pkg-config git python3 gdb pocl-opencl-icd)
+clang_packages=(clang-19 libclang-rt-19-dev)
 
 is_installed() {
   case $1 in
@@ -86,7 +87,7 @@ build() {
 build_tests() {
   need "${build_packages[@]}" "${example_packages[@]}" "${test_packages[@]}"
   case $1 in
-    asan | tsan | clang) need clang-19 libclang-rt-19-dev ;; # It builds these in half of g++'s time.
+    asan | tsan | clang) need "${clang_packages[@]}" ;;
   esac
   if [[ $1 == tsan ]]; then
     build tsan thread_tests soak

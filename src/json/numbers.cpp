@@ -120,7 +120,8 @@ std::errc parse_integer(std::string_view text, ValueKind kind, void* value) {
   }
   digits.append(static_cast<std::size_t>(std::clamp<std::int64_t>(exponent, 0, 21)), '0');
   Number number = negative ? Number(std::int64_t{0}) : Number(std::uint64_t{0});
-  const std::errc error = std::visit([&](auto& held) { return parse_all(digits, held); }, number);
+  const std::errc error = negative ? parse_all(digits, std::get<std::int64_t>(number))
+                                   : parse_all(digits, std::get<std::uint64_t>(number));
   return error != std::errc() || write_number(kind, value, number) ? error
                                                                    : std::errc::result_out_of_range;
 }

@@ -75,7 +75,7 @@ void attach(World& world, Pipeline& pipeline) {
   world.declare<Health, Diary, Mana, Aura, Wand, Teaches, Sparks, Weather, ChildOf>();
   world.declare(luck_type());
   if (const Result<void> adopted = adopt_types(world); !adopted) {
-    throw adopted.error();
+    throw Error(adopted.error());
   }
   if (!world.has_resource<Diary>()) {
     world.set_resource(Diary{});

@@ -28,13 +28,18 @@ TEST(Kill, AtAnyPointOfASaveLeavesAFileThatLoads) {
     ASSERT_LT(kills, 2000);
     const pid_t child = fork();
     ASSERT_GE(child, 0);
-    for (std::size_t turn = random(); child == 0; ++turn) {
-      static_cast<void>(save_file(worlds.at(turn % 2), path));
+    std::size_t turn = random();
+    if (child == 0) {
+      while (save_file(worlds.at(++turn % 2), path)) {
+      }
+      _exit(1);
     }
     std::this_thread::sleep_for(
         std::chrono::microseconds(random() % (kills < 100 ? 20'000 : 200'000)));
     ASSERT_EQ(kill(child, SIGKILL), 0);
-    ASSERT_EQ(waitpid(child, nullptr, 0), child);
+    int status = 0;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    ASSERT_TRUE(WIFSIGNALED(status));
 
     World loaded = game::make_world();
     ASSERT_OK(load_file(loaded, path));

@@ -135,7 +135,7 @@ TEST_F(Limit, OfNesting) {
   std::string schema = "\"int8\"";
   Pile pile;
   for (int depth = 0; depth < 300; ++depth) {
-    schema = "{\"vector\": " + schema + '}';
+    schema.insert(0, "{\"vector\": ") += '}';
     pile.piles = std::vector{pile};
   }
   EXPECT_MENTIONS(

@@ -3,6 +3,7 @@
 #include <muster/base/type_id.hpp>
 
 #include <cstddef>
+#include <cstdlib>
 #include <type_traits>
 #include <utility>
 
@@ -26,7 +27,9 @@ concept OtherThan = !std::is_same_v<std::remove_cv_t<Field>, Probe>;
 template <class... Outer> struct CopyableField {
   template <OtherThan<CopyableField> Field>
     requires(really_copyable<Field, Outer...>())
-  operator Field() const;
+  operator Field() const {
+    std::abort(); // Never called. With no body, clang warns for a type in an anonymous namespace.
+  }
 
 private:
   // If it were deleted, clang would go on to try the field's own first field.

@@ -175,8 +175,8 @@ bool schemas_work() {
 }
 
 template <class T> bool works() {
-  World world{{.capacity = 16, .threads = 1, .stable_rows = false}};
   int calls = 0;
+  World world{{.capacity = 16, .threads = 1, .stable_rows = false}};
   const auto count = [&](auto&&...) { ++calls; };
   world.on_add<T>(count);
   world.on_set<T>(count);

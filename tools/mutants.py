@@ -1,0 +1,85 @@
+#!/usr/bin/env python3
+"""mutants.py BUILD JOBS: breaks lines of the core one at a time, and requires that a test fails.
+
+BUILD is a finished build of the coverage preset. Each mutant is a copy of the shared core library
+with one file compiled anew, so the sources and the build stay as they are.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# The file under src, the text, what it becomes, and the tests to try.
+MUTANTS = [
+    ("storage/row_move.cpp", "to.disabled.set(to_.index);", "", "Edits|Terms|Model"),
+    ("storage/row_move.cpp", "destroy_value(column, from_.index);", "", "Awkward"),
+    ("storage/rows.cpp", "note_added(column_for(chunk, part), word, bits);", "", "Changes"),
+    ("storage/directory.cpp", "column.stamps->mark_changed(index);", "", "Soak"),
+    ("storage/entity_index.cpp", ">= limits_->generation", "> limits_->generation", "EntityIndex"),
+    ("storage/store.cpp", "component->info = *heir;", "", "Reload"),
+    ("query/plans.cpp", "filter.excluded.push_back(component);", "", "Terms"),
+    ("query/window.cpp", "test.negated ? rows & ~newer : newer", "newer", "Change"),
+    ("world/apply.cpp", "state.rules.check_add(entity, component);", "", "Rules"),
+    ("world/linking.cpp", "require_no_cycle(state, type, from, to);", "", "Link"),
+    ("world/linking.cpp", "graph.remove(graph.find(to, from));", "", "Soak"),
+    ("world/refs.cpp", "nulled = true;", "", "Refs"),
+    ("world/hooks.cpp", "left.hook->id < right.hook->id", "left.hook->id > right.hook->id", "Hooks"),
+    ("world/event_store.cpp", "cursor.dropped += count_lost(cursor);", "", "Events"),
+    ("world/world.cpp", "undo([&] { allocator.delete_object(state); })", "undo([] {})", "Exhaustion"),
+    ("world/upkeep.cpp", "destroy_doomed(state, error);", "", "World"),
+    ("systems/system_context.cpp", "system.permit.alone |= hook_ != Hook::finalize;", "", "Threads|Schedule"),
+    ("systems/system.cpp", "tasks->resume_due(error);", "", "Tasks"),
+]
+
+
+def build_mutant(build, source, old, new, folder):
+    text = source.read_text()
+    if text.count(old) != 1:
+        sys.exit(f"{source} has '{old}' {text.count(old)} times; bring tools/mutants.py up to date")
+    (folder / source.name).write_text(text.replace(old, new))
+    commands = json.loads((build / "compile_commands.json").read_text())
+    compiling = shlex.split(next(entry["command"] for entry in commands if entry["file"] == str(source)))
+    original = compiling[compiling.index("-o") + 1]
+    swaps = {original: str(folder / "mutant.o"), str(source): str(folder / source.name)}
+    subprocess.run([swaps.get(word, word) for word in compiling], cwd=build, check=True)
+
+    script = subprocess.check_output(["ninja", "-t", "commands", "muster"], cwd=build, text=True)
+    linking = shlex.split(next(line for line in script.splitlines() if " -shared " in line).strip(" :&"))
+    library = linking[linking.index("-o") + 1]
+    swaps[library] = str(folder / Path(library).name)
+    subprocess.run([swaps.get(word, word) for word in linking], cwd=build, check=True)
+
+
+def failing_test(build, jobs, tests, folder):
+    output = subprocess.run(
+        ["ctest", "-j", jobs, "--stop-on-failure", "--timeout", "120", "-LE", "build", "-R", tests],
+        cwd=build, text=True, capture_output=True,
+        env={**os.environ, "LD_LIBRARY_PATH": str(folder), "GCOV_PREFIX": str(folder)},
+    ).stdout
+    failed = re.search(r"The following tests FAILED:\s+\d+ - ([\w./]+)", output)
+    return failed and failed[1]
+
+
+def main(build, jobs):
+    build, survivors = Path(build).resolve(), 0
+    with tempfile.TemporaryDirectory() as folder:
+        if failed := failing_test(build, jobs, "|".join(mutant[3] for mutant in MUTANTS), folder):
+            sys.exit(f"{failed} fails with no mutant")
+    for path, old, new, tests in MUTANTS:
+        with tempfile.TemporaryDirectory() as folder:
+            build_mutant(build, ROOT / "src" / path, old, new, Path(folder))
+            failed = failing_test(build, jobs, tests, folder)
+        print(f"{path}: {old} -> {'caught by ' + failed if failed else 'NOT CAUGHT'}", flush=True)
+        survivors += not failed
+    sys.exit(survivors)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
