@@ -2,6 +2,8 @@
 
 #include "storage/rows.hpp"
 
+#include <functional>
+
 namespace muster::detail {
 
 namespace {

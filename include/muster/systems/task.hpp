@@ -75,8 +75,9 @@ private:
   PromiseBase* promise_ = nullptr;
 };
 
-/// Base of what a task may await.
-struct TaskWait {};
+/// What a task may await. An empty base in its place would have g++ print a note on ARM.
+template <class T>
+concept TaskWait = requires { typename T::IsWait; };
 
 template <class T> class ChildWait;
 
@@ -102,10 +103,10 @@ public:
     using Plain = std::remove_cvref_t<Awaited>;
     if constexpr (requires { typename Plain::promise_type::Returned; }) {
       return ChildWait<typename Plain::promise_type::Returned>(std::move(awaited.frame_));
-    } else if constexpr (std::derived_from<Plain, TaskWait>) {
+    } else if constexpr (TaskWait<Plain>) {
       return Plain(std::forward<Awaited>(awaited));
     } else {
-      static_assert(std::derived_from<Plain, TaskWait>,
+      static_assert(TaskWait<Plain>,
                     "muster: a Task can await frames, seconds, until, this_task, cancel_task or "
                     "another Task");
       return std::suspend_never{};

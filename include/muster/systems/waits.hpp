@@ -15,7 +15,9 @@ namespace detail {
 
 [[noreturn]] MUSTER_COLD void fail_bad_seconds();
 
-struct FramesWait : TaskWait {
+struct FramesWait {
+  using IsWait = void;
+
   [[nodiscard]] bool await_ready() const noexcept { return count <= 0; }
   template <class Promise> MUSTER_INLINE void await_suspend(std::coroutine_handle<Promise> task) {
     if (count == 1) {
@@ -30,7 +32,9 @@ struct FramesWait : TaskWait {
   double count;
 };
 
-struct SecondsWait : TaskWait {
+struct SecondsWait {
+  using IsWait = void;
+
   static bool await_ready() noexcept { return false; }
   template <class Promise> void await_suspend(std::coroutine_handle<Promise> task) {
     if (!(length > 0 || length <= 0)) {
@@ -44,8 +48,10 @@ struct SecondsWait : TaskWait {
   double length;
 };
 
-template <class F> class UntilWait final : public TaskWait, TaskTest {
+template <class F> class UntilWait final : TaskTest {
 public:
+  using IsWait = void;
+
   explicit UntilWait(F test) : test_(std::move(test)) {}
 
   bool await_ready() { return holds(); }
@@ -67,7 +73,9 @@ private:
   TaskState* state_ = nullptr;
 };
 
-struct HandleWait : TaskWait {
+struct HandleWait {
+  using IsWait = void;
+
   static bool await_ready() noexcept { return false; }
   template <class Promise> bool await_suspend(std::coroutine_handle<Promise> task) noexcept {
     state = task.promise().state;
@@ -78,7 +86,9 @@ struct HandleWait : TaskWait {
   TaskState* state = nullptr;
 };
 
-struct CancelWait : TaskWait {
+struct CancelWait {
+  using IsWait = void;
+
   static bool await_ready() noexcept { return false; }
   template <class Promise> void await_suspend(std::coroutine_handle<Promise> task) noexcept {
     task.promise().state->wait = Wait::cancel;
@@ -90,12 +100,12 @@ struct CancelWait : TaskWait {
 
 /// Waits for `count` runs of the task's system, and not at all for less than 1.
 template <std::integral Count> [[nodiscard]] detail::FramesWait frames(Count count) noexcept {
-  return {{}, static_cast<double>(count)};
+  return {static_cast<double>(count)};
 }
 
 /// Waits until the deltas of its system's runs add up to `length`, and at least for one run.
 /// Error: bad_argument, for NaN.
-[[nodiscard]] inline detail::SecondsWait seconds(double length) noexcept { return {{}, length}; }
+[[nodiscard]] inline detail::SecondsWait seconds(double length) noexcept { return {length}; }
 
 /// Waits until `test()` is true, which is asked now and then once in each run.
 template <std::predicate F> [[nodiscard]] detail::UntilWait<F> until(F test) {
