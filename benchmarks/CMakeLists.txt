@@ -9,8 +9,8 @@ endif()
 add_library(bench_harness OBJECT main.cpp measure.cpp report.cpp workloads.cpp)
 target_link_libraries(bench_harness PRIVATE CLI11::CLI11)
 
-# The same contenders twice: as configured, and without optimisation.
-foreach(name muster_bench muster_bench_debug)
+# The same contenders as configured, without optimisation, and for --scale.
+foreach(name muster_bench muster_bench_debug muster_bench_scaled)
   add_executable(${name} arrays.cpp muster.cpp systems.cpp reacting.cpp schemas.cpp saving.cpp
     kernels.cpp sweeps.cpp growth.cpp contenders.cpp)
   target_link_libraries(${name} PRIVATE bench_harness muster::snapshot muster::gpu OpenCL::OpenCL)
@@ -26,4 +26,7 @@ foreach(name muster_bench muster_bench_debug)
   endif()
 endforeach()
 target_compile_options(muster_bench_debug PRIVATE -O0)
-set_target_properties(muster_bench_debug PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
+# EnTT's default handles name only a million entities.
+target_compile_definitions(muster_bench_scaled PRIVATE ENTT_ID_TYPE=std::uint64_t)
+set_target_properties(muster_bench_debug muster_bench_scaled PROPERTIES
+  EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)

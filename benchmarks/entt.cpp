@@ -3,6 +3,7 @@
 #include <entt/entity/registry.hpp>
 
 #include <algorithm>
+#include <stdexcept>
 
 // Each workload runs with views and, where they can help, with owning groups. Storages, views and
 // groups are looked up once.
@@ -469,6 +470,10 @@ template <Way How> void add_way(Contenders& list, const std::string& label) {
 } // namespace
 
 void add_entt(Contenders& list) {
+  if (large_count >= entt::entt_traits<entity>::entity_mask) {
+    throw std::runtime_error(
+        "EnTT's handles are too narrow for this scale; run muster_bench_scaled");
+  }
   list.add<Changed>("changed", "EnTT reactive");
   list.add<Hierarchy>("hierarchy", "EnTT sorted");
   add_way<Way::view>(list, "EnTT view");

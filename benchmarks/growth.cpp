@@ -74,9 +74,11 @@ struct MusterWorld {
 
 #ifdef BENCH_ENTT
 struct EnttWorld {
+  enum class Handle : std::uint64_t {}; // The default of 32 bits names only a million entities.
+
   void frame() {
     for (std::size_t number = 0; number < spawns_in_a_frame; ++number) {
-      const entt::entity made = registry.create();
+      const Handle made = registry.create();
       registry.emplace<Position>(made, start_position);
       registry.emplace<Velocity>(made, start_velocity);
       registry.emplace<Health>(made, full_health);
@@ -85,7 +87,7 @@ struct EnttWorld {
   }
   std::size_t size() { return registry.view<Transform>().size(); }
 
-  entt::registry registry;
+  entt::basic_registry<Handle> registry;
 };
 #endif
 
