@@ -8,6 +8,7 @@ with one file compiled anew, so the sources and the build stay as they are.
 import json
 import os
 import re
+import resource
 import shlex
 import subprocess
 import sys
@@ -27,12 +28,12 @@ MUTANTS = [
     ("query/plans.cpp", "filter.excluded.push_back(component);", "", "Terms"),
     ("query/window.cpp", "test.negated ? rows & ~newer : newer", "newer", "Change"),
     ("world/apply.cpp", "state.rules.check_add(entity, component);", "", "Rules"),
-    ("world/linking.cpp", "require_no_cycle(state, type, from, to);", "", "Link"),
+    ("world/linking.cpp", "require_no_cycle(state, type, from, to);", "", "Cycle"),
     ("world/linking.cpp", "graph.remove(graph.find(to, from));", "", "Soak"),
     ("world/refs.cpp", "nulled = true;", "", "Refs"),
     ("world/hooks.cpp", "left.hook->id < right.hook->id", "left.hook->id > right.hook->id", "Hooks"),
     ("world/event_store.cpp", "cursor.dropped += count_lost(cursor);", "", "Events"),
-    ("world/world.cpp", "undo([&] { allocator.delete_object(state); })", "undo([] {})", "Exhaustion"),
+    ("world/world.cpp", "undo([&] { allocator.delete_object(state); })", "undo([] {})", "WhileMakingAWorld"),
     ("world/upkeep.cpp", "destroy_doomed(state, error);", "", "World"),
     ("systems/system_context.cpp", "system.permit.alone |= hook_ != Hook::finalize;", "", "Threads|Schedule"),
     ("systems/system.cpp", "tasks->resume_due(error);", "", "Tasks"),
@@ -59,9 +60,11 @@ def build_mutant(build, source, old, new, folder):
 
 def failing_test(build, jobs, tests, folder):
     output = subprocess.run(
-        ["ctest", "-j", jobs, "--stop-on-failure", "--timeout", "120", "-LE", "build", "-R", tests],
+        ["ctest", "-j", jobs, "--stop-on-failure", "-LE", "build", "-R", tests],
         cwd=build, text=True, capture_output=True,
         env={**os.environ, "LD_LIBRARY_PATH": str(folder), "GCOV_PREFIX": str(folder)},
+        # A mutant may loop for ever, and ctest's --timeout yields to a test's own.
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (90, 90)),
     ).stdout
     failed = re.search(r"The following tests FAILED:\s+\d+ - ([\w./]+)", output)
     return failed and failed[1]

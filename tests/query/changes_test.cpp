@@ -72,6 +72,32 @@ TYPED_TEST(ChangesOf, EveryRouteMarksExactlyTheRowsThatItGivesOut) {
             first);
 }
 
+TYPED_TEST(ChangesOf, EveryRouteThatMakesValuesMarksThemAsAdded) {
+  using T = Number<TypeParam::storage>;
+  World world;
+  const Entity original = world.spawn(T{});
+  const auto added = world.query<Added<T>>();
+  const auto expect_added = [&](const std::function<Entities()>& route) {
+    added.advance();
+    Entities made = route();
+    std::ranges::sort(made);
+    EXPECT_EQ(sorted_matches(added), made);
+  };
+  expect_added([&] { return world.spawn_many(150, T{}); });
+  expect_added([&] { return world.spawn_many(3, [](std::size_t) { return std::tuple{T{}}; }); });
+  expect_added([&] { return Entities{world.clone(original)}; });
+  expect_added([&] {
+    Entities made;
+    in_loop(world, [&] { made = world.spawn_many(3, T{}); });
+    return made;
+  });
+  expect_added([&] {
+    Entities made = world.spawn_many(70, Health{});
+    world.query<With<Health>>().template add_all<T>();
+    return made;
+  });
+}
+
 TYPED_TEST(ChangesOf, StampsFollowRowsThatMove) {
   using T = Number<TypeParam::storage>;
   World world;

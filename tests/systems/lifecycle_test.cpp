@@ -35,6 +35,22 @@ TEST(Lifecycle, AllPrepareThenAllInitializeAndFinalizeInReverseOnAReadableWorld)
                       "execute b", "finalize1 b", "finalize1 a"}));
 }
 
+TEST(Lifecycle, APipelineThatIsAssignedToFinalizesItsSystemsAndTakesTheOthers) {
+  Log log;
+  World world;
+  Pipeline pipeline{world};
+  pipeline.add("a", Diarist{&log, "a"});
+  pipeline.initialize();
+  {
+    Pipeline other{world};
+    other.add("b", Diarist{&log, "b"});
+    pipeline = std::move(other);
+  }
+  pipeline.run(0);
+  EXPECT_EQ(log, (Log{"prepare a", "initialize a", "finalize0 a", "prepare b", "initialize b",
+                      "execute b"}));
+}
+
 TEST(Lifecycle, AHookThatThrowsIsCalledAgainAndTheOthersAreNot) {
   Log log;
   World world;

@@ -150,6 +150,30 @@ TEST(Tasks, CancelDestroysTheFrameAndAHandleOutlivesTheWorld) {
   EXPECT_EQ(Witness::living.size(), 0U);
 }
 
+Task logging_its_end(Log* log, int number) {
+  const std::unique_ptr<Log, std::function<void(Log*)>> ending(
+      log, [number](Log* to) { to->push_back(std::to_string(number)); });
+  co_await frames(1000);
+}
+
+TEST(Tasks, ThoseCancelledByAnotherSystemEndLaterAndNewestFirst) {
+  Log log;
+  Stage stage;
+  std::vector<TaskHandle> handles(6);
+  for (int number = 0; TaskHandle & handle : handles) {
+    handle = stage.start(logging_its_end(&log, number++));
+  }
+  stage.pipeline.add("cancel", [&](Query<const Health>) {
+    for (const std::size_t number : {2U, 5U, 0U, 4U, 2U, 1U}) {
+      handles[number].cancel();
+    }
+    log.emplace_back("cancelled");
+  });
+  stage.pipeline.run(0);
+  EXPECT_EQ(log, (Log{"cancelled", "5", "4", "2", "1", "0"}));
+  EXPECT_FALSE(handles[3].done());
+}
+
 TEST(Tasks, APredicateCancelsEvenASleeper) {
   Stage stage;
   const TaskHandle handle = stage.start(waiting_for(frames(1000)));

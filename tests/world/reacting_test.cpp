@@ -126,6 +126,21 @@ TEST(Readers, OfASystemStartWhenItIsAddedAndTakeMoveOnlyValues) {
   EXPECT_EQ(heard, (std::vector{-1, 2}));
 }
 
+TEST(Readers, AWatchThatIsDroppedLeavesItsComponentsUnobservedAndOtherWatchesWorking) {
+  World world;
+  const Entity entity = world.spawn(Health{}, Position{});
+  const auto kept = world.watch<const Position>();
+  world.watch<const Health, const Position>().read();
+  world.flush();
+  const detail::Component& health =
+      *detail::Handles::core(world).directory.known(detail::component_info<Health>);
+  EXPECT_EQ(health.observers, 0U);
+  EXPECT_FALSE(health.tracked);
+  kept.read();
+  world.destroy(entity);
+  EXPECT_EQ(lists_of(kept.read()), (Lists{{{}, {entity}, {}}}));
+}
+
 TEST(Readers, AWatchThatIsNeverReadStaysSmallAndOutlivesItsWorld) {
   World world;
   const auto watch = world.watch<Health>();

@@ -89,6 +89,25 @@ TEST(Runtime, MistakesAreNamed) {
   EXPECT_EQ(world.types().size(), 1U);
 }
 
+struct Extent {
+  float width, height;
+};
+struct SwappedExtent {
+  float height, width;
+};
+
+TEST(Runtime, ANestedFieldIsReadAsAStructOfTheSameShapeOnly) {
+  RuntimeValue value(RuntimeType::of<Health>());
+  const RuntimeValue item = RuntimeValue(define_item()).set("sizes[1]", Extent{3, 4});
+  value = item;
+  EXPECT_EQ(value.type().name(), "Item");
+  EXPECT_EQ(value.get<float>("sizes[1].height"), 4);
+  EXPECT_EQ((value.get<std::array<Extent, 2>>("sizes")[0].width), 2.5F);
+  EXPECT_ERROR(type_conflict, value.get<SwappedExtent>("sizes[0]"));
+  EXPECT_ERROR(type_conflict, (value.get<std::array<SwappedExtent, 2>>("sizes")));
+  EXPECT_ERROR(type_conflict, (value.get<std::array<Extent, 3>>("sizes")));
+}
+
 TEST(Runtime, QueriesMixBothKindsOfTypeAndGiveTypedSpans) {
   World world;
   const RuntimeType heat = RuntimeType::define({.name = "Heat", .layout = Layout::fields},
