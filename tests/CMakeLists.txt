@@ -120,7 +120,7 @@ if(NOT MSVC AND NOT muster_sanitized)
 
   add_executable(gdb_patient gdb/patient.cpp)
   target_link_libraries(gdb_patient PRIVATE muster::muster)
-  target_compile_options(gdb_patient PRIVATE -g -O0)
+  target_compile_options(gdb_patient PRIVATE -g -O0 $<$<CXX_COMPILER_ID:Clang>:-fstandalone-debug>)
   add_test(NAME Gdb.Printers COMMAND ${CMAKE_COMMAND}
     -DPATIENT=$<TARGET_FILE:gdb_patient> -P ${CMAKE_CURRENT_SOURCE_DIR}/gdb/check.cmake)
   set_tests_properties(Gdb.Printers PROPERTIES LABELS build SKIP_REGULAR_EXPRESSION "lets no debugger")

@@ -1,4 +1,5 @@
-"""GDB support for Muster. Load it with `source muster-gdb.py`, in a program built with -g.
+"""GDB support for Muster. Load it with `source muster-gdb.py`, in a program built with -g
+(under clang, also -fstandalone-debug).
 
 print entity                12v3
 print world                 the number of entities, and the component types

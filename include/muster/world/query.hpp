@@ -48,7 +48,6 @@ template <detail::Term... Terms> class Query {
   static constexpr std::size_t link_count = Census::template count<detail::Role::linked_to>();
   static constexpr bool narrowed = Census::windowed || link_count != 0;
   static constexpr detail::Writes writes = detail::writes_of<Terms...>();
-  static_assert(Allowed::distinct, "muster: a query takes one data term for each component type");
 
 public:
   using Chunk = detail::ChunkView<Data>;
@@ -260,6 +259,8 @@ private:
   }
   Query(const detail::WorldRef& world, [[maybe_unused]] detail::Window* window)
       : world_(world), plan_(&detail::plan_query(*world, detail::query_key<Terms...>())) {
+    // In the class itself, a failure would make clang report each later use as well.
+    static_assert(Allowed::distinct, "muster: a query takes one data term for each component type");
     if constexpr (Census::windowed) {
       window_ = window != nullptr ? decltype(window_)(world_, *window) : decltype(window_)();
     }
