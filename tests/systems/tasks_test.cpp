@@ -1,3 +1,4 @@
+#include "base/unwind.hpp"
 #include "support.hpp"
 
 #include <cmath>
@@ -150,9 +151,8 @@ TEST(Tasks, CancelDestroysTheFrameAndAHandleOutlivesTheWorld) {
   EXPECT_EQ(Witness::living.size(), 0U);
 }
 
-Task logging_its_end(Log* log, int number) {
-  const std::unique_ptr<Log, std::function<void(Log*)>> ending(
-      log, [number](Log* to) { to->push_back(std::to_string(number)); });
+Task logging_its_end(Log* log, std::size_t number) {
+  const detail::OnExit ending([&] { log->push_back(std::to_string(number)); });
   co_await frames(1000);
 }
 
@@ -160,8 +160,8 @@ TEST(Tasks, ThoseCancelledByAnotherSystemEndLaterAndNewestFirst) {
   Log log;
   Stage stage;
   std::vector<TaskHandle> handles(6);
-  for (int number = 0; TaskHandle & handle : handles) {
-    handle = stage.start(logging_its_end(&log, number++));
+  for (std::size_t number = 0; number < handles.size(); ++number) {
+    handles[number] = stage.start(logging_its_end(&log, number));
   }
   stage.pipeline.add("cancel", [&](Query<const Health>) {
     for (const std::size_t number : {2U, 5U, 0U, 4U, 2U, 1U}) {
