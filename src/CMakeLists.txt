@@ -40,7 +40,8 @@ function(muster_library name)
   endif()
 endfunction()
 
-muster_library(muster base schema storage query world systems)
+muster_library(muster base schema storage query edits events resources types jobs observers relations
+  world systems)
 find_package(Threads REQUIRED)
 target_link_libraries(muster PRIVATE Threads::Threads)
 target_compile_features(muster PUBLIC cxx_std_20)

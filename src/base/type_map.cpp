@@ -55,11 +55,11 @@ void* ErasedTypeMap::find_twin(const TypeId& type) const {
 }
 
 const TypeKey* ErasedTypeMap::heir_of(const TypeKey& key,
-                                      const Departure& departure) const noexcept {
+                                      const ModuleUnload& unloading) const noexcept {
   const void* value = find(key);
   for (std::uint64_t at = key.hash; entries_[at & mask_].key != nullptr; ++at) {
     if (const Entry& entry = entries_[at & mask_];
-        entry.value == value && !departure.takes(entry.key->module)) {
+        entry.value == value && !unloading.takes(entry.key->module)) {
       return entry.key;
     }
   }

@@ -52,9 +52,10 @@ void print_line(const std::string& line) { std::cout << printable(line) << '\n';
 
 int print_info(const Arguments& arguments) {
   const Image image = open_image(arguments.input, is_json(arguments.input), arguments);
-  std::map<const Sort*, std::size_t> counts;
-  image.for_each_value([](const Sort& /*sort*/) { return true; },
-                       [&](const Sort& sort, const void* /*value*/) { ++counts[&sort]; });
+  std::map<const ImageType*, std::size_t> counts;
+  image.for_each_value(
+      [](const ImageType& /*image_type*/) { return true; },
+      [&](const ImageType& image_type, const void* /*value*/) { ++counts[&image_type]; });
   std::size_t alive = 0;
   image.for_each_row(
       [&](const Image::Table& table, std::size_t /*row*/) { alive += table.remnants ? 0 : 1; });
@@ -63,10 +64,10 @@ int print_info(const Arguments& arguments) {
   print_line("unloaded   " + std::to_string(image.slots.unloaded.size()));
   print_line("archetypes " + std::to_string(image.tables.size()));
   print_line("resources  " + std::to_string(image.resources.size()));
-  print_line("types      " + std::to_string(image.sorts.size()));
-  for (const Sort* sort : sorts_in_use(image, false)) {
-    const SavedType type = describe_type(*sort);
-    std::string line = "  " + type.name + ": " + std::to_string(counts[sort]) + " saved, ";
+  print_line("types      " + std::to_string(image.image_types.size()));
+  for (const ImageType* image_type : sorts_in_use(image, false)) {
+    const SavedType type = describe_type(*image_type);
+    std::string line = "  " + type.name + ": " + std::to_string(counts[image_type]) + " saved, ";
     line += type.link ? "link" : storage_names[static_cast<std::size_t>(type.traits.storage)];
     line += ", version " + std::to_string(type.traits.version);
     for (std::size_t at = 0; at < type.shape.names.size(); ++at) {

@@ -1,6 +1,6 @@
 #include "gpu/resident.hpp"
 
-#include "world/upkeep.hpp"
+#include "world/maintenance.hpp"
 
 #include <muster/world/world.hpp>
 
@@ -25,7 +25,7 @@ template <class ForEach> void Resident::bring_back(ForEach for_each) {
   // No transfer may be left under way, even after an error.
   const OnExit wait([&] { any ? void(clFinish(device_.queue.get())) : void(); });
   for_each([&](const Column& column) {
-    if (column.away) {
+    if (column.newer_on_remote) {
       const Slot& slot = slots_[column.chunk % Location::remnant_chunk];
       any = true;
       buffer_.download(slot.offset, column.cells, slot.size);
@@ -34,14 +34,14 @@ template <class ForEach> void Resident::bring_back(ForEach for_each) {
   if (any) {
     device_.finish();
     for_each([](const Column& column) {
-      std::atomic_ref(column.away).store(false, std::memory_order_release);
+      std::atomic_ref(column.newer_on_remote).store(false, std::memory_order_release);
     });
   }
 }
 
 // The callers cannot throw, so the error waits for the next flush.
 void Resident::fetch(const Column& column) noexcept {
-  if (std::atomic_ref(column.away).load(std::memory_order_acquire)) {
+  if (std::atomic_ref(column.newer_on_remote).load(std::memory_order_acquire)) {
     const std::scoped_lock lock(mutex_);
     world_.timing.parked.attempt([&] { bring_back([&](auto visit) { visit(column); }); });
   }
@@ -80,7 +80,8 @@ Resident::Slot& Resident::slot_of(const Chunk& chunk) {
 void Resident::note_host_writes() noexcept {
   component_->columns.for_each([&](const Column& column) {
     const std::size_t id = column.chunk % Location::remnant_chunk;
-    if (id < slots_.size() && !column.away && window_.get()->was_touched(*column.stamps)) {
+    if (id < slots_.size() && !column.newer_on_remote &&
+        window_.get()->was_touched(*column.stamps)) {
       slots_[id].current = false;
     }
   });
@@ -101,7 +102,7 @@ void Resident::repack(std::size_t needed, bool spare) {
         kept[id] = slots_[id];
         kept[id].offset = std::exchange(used, used + align_up(slots_[id].size, slot_alignment));
       } else if (column != nullptr) {
-        column->away = false; // It has no value to lose.
+        column->newer_on_remote = false; // It has no value to lose.
       }
     }
   }
@@ -156,10 +157,10 @@ bool Resident::send(std::span<const Chunk* const> chunks) {
 
 void Resident::note_written(std::span<const Chunk* const> chunks) noexcept {
   for (const Chunk* chunk : chunks) {
-    column_in(*chunk)->away = true;
+    column_in(*chunk)->newer_on_remote = true;
   }
   window_.get()->advance();
-  world_.store.note_departure();
+  world_.store.note_remote_write();
 }
 
 void Resident::release_unused() {

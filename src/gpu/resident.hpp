@@ -11,7 +11,7 @@
 namespace muster::detail {
 
 /// The copies on a device of one component's columns, or of the chunks' handles: one buffer, with
-/// a slot for each chunk. Where a column is `away`, the device has the newer values.
+/// a slot for each chunk. Where a column is `newer_on_remote`, the device has the newer values.
 class Resident final : public Remote {
 public:
   /// `component` is null for the handles.

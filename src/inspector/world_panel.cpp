@@ -2,7 +2,7 @@
 #include "inspector/state.hpp"
 #include "inspector/value_editor.hpp"
 #include "inspector/widgets.hpp"
-#include "world/upkeep.hpp"
+#include "world/maintenance.hpp"
 
 #include <cfloat>
 

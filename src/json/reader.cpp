@@ -1,6 +1,6 @@
 #include "snapshot/migrate.hpp"
+#include "json/entity_table.hpp"
 #include "json/format.hpp"
-#include "json/roll.hpp"
 #include "json/text.hpp"
 #include "json/types.hpp"
 #include "json/values.hpp"
@@ -31,9 +31,10 @@ public:
   JsonReader(const Document& document, const WorldState* world, JsonContents& contents,
              Budget& budget)
       : document_(document), image_(contents.image), budget_(budget),
-        catalog_(world, image_, budget), roll_(document, contents, budget),
-        values_(document, image_, budget, [this](const Node& node) { return roll_.resolve(node); }),
-        parts_(roll_.entries().size()), is_scene_(contents.is_scene) {}
+        catalog_(world, image_, budget), entity_table_(document, contents, budget),
+        values_(document, image_, budget,
+                [this](const Node& node) { return entity_table_.resolve(node); }),
+        parts_(entity_table_.entries().size()), is_scene_(contents.is_scene) {}
 
   void run() {
     for_each_member(document_.root(), "types", [&](const Node& name, const Node& node) {
@@ -57,13 +58,13 @@ public:
       });
     }
     if (image_.content != Image::Content::entities) {
-      roll_.free_missing_slots();
+      entity_table_.free_missing_slots();
     }
   }
 
 private:
   struct Edge {
-    Sort* sort;
+    ImageType* image_type;
     std::array<Entity, 2> ends;
     const Node* node;
     const Node* value = nullptr;
@@ -76,10 +77,10 @@ private:
     }
   }
 
-  Sort& find_sort(const Node& name) {
+  ImageType& find_sort(const Node& name) {
     document_.expect(name, Node::Is::string);
-    Sort* sort = document_.at(name, [&] { return catalog_.find(name.text); });
-    if (sort == nullptr) {
+    ImageType* image_type = document_.at(name, [&] { return catalog_.find(name.text); });
+    if (image_type == nullptr) {
       std::vector<std::string_view> names = catalog_.names();
       for (std::string_view& known : names) {
         const std::size_t last = name.text.find("::") == std::string_view::npos
@@ -90,72 +91,75 @@ private:
       document_.refuse(name, "no declared type has the name " + in_quotes(name.text) +
                                  suggest(name.text, names));
     }
-    if (sort->key->transient && !is_scene_) {
-      document_.refuse(name,
-                       std::string(sort->name()) + " is transient, so only a scene can set it");
+    if (image_type->key->transient && !is_scene_) {
+      document_.refuse(name, std::string(image_type->name()) +
+                                 " is transient, so only a scene can set it");
     }
-    return *sort;
+    return *image_type;
   }
 
-  Sort& find_sort(const Node& name, bool link) {
-    Sort& sort = find_sort(name);
-    if ((sort.key->link != nullptr) != link) {
+  ImageType& find_sort(const Node& name, bool link) {
+    ImageType& image_type = find_sort(name);
+    if ((image_type.key->link != nullptr) != link) {
       document_.refuse(
-          name, std::string(sort.name()) +
+          name, std::string(image_type.name()) +
                     (link ? " is not a link type" : " is a link type; put it under \"links\""));
     }
-    return sort;
+    return image_type;
   }
 
-  ValueArray make_values(const Sort& sort, std::size_t count) {
-    budget_.spend(count, (2 * sort.value_info().size) + 128);
-    return {sort.value_info(), count};
+  ValueArray make_values(const ImageType& image_type, std::size_t count) {
+    budget_.spend(count, (2 * image_type.value_info().size) + 128);
+    return {image_type.value_info(), count};
   }
 
   /// With no `value`, the default.
-  void* read_value(const Node& place, const Node* value, const Sort& sort, ValueArray& into,
-                   std::size_t at) {
+  void* read_value(const Node& place, const Node* value, const ImageType& image_type,
+                   ValueArray& into, std::size_t at) {
     void* made = document_.at(place, [&] { return into.make_default(at); });
     if (value != nullptr) {
-      values_.read(*value, sort.type.schema(), made, sort.name());
+      values_.read(*value, image_type.type.schema(), made, image_type.name());
     }
     return made;
   }
 
-  TableBuilder::Part* find_part(std::size_t position, const Sort& sort) {
-    const auto found = std::ranges::find(parts_[position], &sort, &TableBuilder::Part::sort);
+  TableBuilder::Part* find_part(std::size_t position, const ImageType& image_type) {
+    const auto found =
+        std::ranges::find(parts_[position], &image_type, &TableBuilder::Part::image_type);
     return found != parts_[position].end() ? &*found : nullptr;
   }
 
-  void add_component(std::size_t position, const Node& place, Sort& sort, const Node* value) {
-    if (find_part(position, sort) != nullptr) {
-      document_.refuse(place, "the entity has " + std::string(sort.name()) + " twice");
+  void add_component(std::size_t position, const Node& place, ImageType& image_type,
+                     const Node* value) {
+    if (find_part(position, image_type) != nullptr) {
+      document_.refuse(place, "the entity has " + std::string(image_type.name()) + " twice");
     }
     parts_[position].push_back(
-        {&sort, read_value(place, value, sort, held_.emplace_back(make_values(sort, 1)), 0),
+        {&image_type,
+         read_value(place, value, image_type, held_.emplace_back(make_values(image_type, 1)), 0),
          false});
   }
 
   void read_entity(std::size_t position) {
-    const Roll::Entry& entry = roll_.entries()[position];
+    const EntityTable::Entry& entry = entity_table_.entries()[position];
     for_each_member(*entry.node, "components", [&](const Node& name, const Node& value) {
       add_component(position, name, find_sort(name, false), &value);
     });
-    if (Sort* tag = entry.prefab ? catalog_.find(RuntimeType::of<Prefab>().name()) : nullptr;
+    if (ImageType* tag = entry.prefab ? catalog_.find(RuntimeType::of<Prefab>().name()) : nullptr;
         tag != nullptr && find_part(position, *tag) == nullptr) {
       add_component(position, *entry.node, *tag, nullptr);
     }
     if (entry.parent) {
-      Sort* sort = catalog_.find(RuntimeType::of<ChildOf>().name());
-      edges_[sort->name()].push_back(
-          {sort, {entry.handle, roll_.entries()[*entry.parent].handle}, entry.node});
+      ImageType* image_type = catalog_.find(RuntimeType::of<ChildOf>().name());
+      edges_[image_type->name()].push_back(
+          {image_type, {entry.handle, entity_table_.entries()[*entry.parent].handle}, entry.node});
     }
     for (const std::size_t far : {1U, 0U}) {
       for_each_member(*entry.node, far == 1 ? "links" : "backlinks",
                       [&](const Node& name, const Node& node) {
-                        Sort& sort = find_sort(name, true);
+                        ImageType& image_type = find_sort(name, true);
                         const auto read_one = [&](const Node& link) {
-                          read_link({&sort, {entry.handle, entry.handle}, &link}, far);
+                          read_link({&image_type, {entry.handle, entry.handle}, &link}, far);
                         };
                         node.is == Node::Is::array ? node.for_each(read_one) : read_one(node);
                       });
@@ -171,21 +175,21 @@ private:
       edge.order = order != nullptr ? read_count(document_, *order) : edge.order;
       other = &document_.member(*other, "entity");
     }
-    edge.ends[far] = roll_.resolve(document_.expect(*other, Node::Is::string));
+    edge.ends[far] = entity_table_.resolve(document_.expect(*other, Node::Is::string));
     if ((is_scene_ || image_.content == Image::Content::world) &&
-        !roll_.position_of(edge.ends[far])) {
+        !entity_table_.position_of(edge.ends[far])) {
       document_.refuse(*other, "no entity has the id " + in_quotes(other->text));
     }
     budget_.spend(1, 512);
-    edges_[edge.sort->name()].push_back(edge);
+    edges_[edge.image_type->name()].push_back(edge);
   }
 
   void make_links(std::vector<Edge>& edges) {
     std::ranges::sort(edges, {}, [](const Edge& edge) { return std::pair(edge.order, edge.node); });
-    Sort& sort = *edges.front().sort;
-    const LinkTraits& traits = sort.key->link->traits;
-    Image::Links& links = image_.links.emplace_back(Image::Links{&sort});
-    links.values.owned = make_values(sort, edges.size());
+    ImageType& image_type = *edges.front().image_type;
+    const LinkTraits& traits = image_type.key->link->traits;
+    Image::Links& links = image_.links.emplace_back(Image::Links{&image_type});
+    links.values.owned = make_values(image_type, edges.size());
     std::set<std::array<Entity, 2>> made;
     std::set<Entity> linked;
     for (const Edge& edge : edges) {
@@ -197,22 +201,22 @@ private:
       const bool first = linked.insert(from).second &&
                          (!traits.symmetric || from == to || linked.insert(to).second);
       if (!made.insert(edge.ends).second || (!traits.many && !first)) {
-        document_.refuse(*edge.node,
-                         "this is one link more than " + std::string(sort.name()) + " allows");
+        document_.refuse(*edge.node, "this is one link more than " +
+                                         std::string(image_type.name()) + " allows");
       }
-      read_value(*edge.node, edge.value, sort, links.values.owned, links.ends.size());
+      read_value(*edge.node, edge.value, image_type, links.values.owned, links.ends.size());
       links.ends.push_back(edge.ends);
       for (const Entity end : {from, traits.symmetric ? to : from}) {
-        if (const auto position = roll_.position_of(end);
-            position && find_part(*position, sort) == nullptr) {
-          parts_[*position].push_back({&sort, nullptr, false});
+        if (const auto position = entity_table_.position_of(end);
+            position && find_part(*position, image_type) == nullptr) {
+          parts_[*position].push_back({&image_type, nullptr, false});
         }
       }
     }
   }
 
   void add_row(TableBuilder& tables, std::size_t position) {
-    const Node& node = *roll_.entries()[position].node;
+    const Node& node = *entity_table_.entries()[position].node;
     if (const Node* off = node.find("disabled_components")) {
       document_.expect(*off, Node::Is::array).for_each([&](const Node& name) {
         TableBuilder::Part* part = find_part(position, find_sort(name));
@@ -223,25 +227,25 @@ private:
       });
     }
     const Node* gap = node.find("gap");
-    tables.add(roll_.entries()[position].handle, document_.flag(node, "destroyed"),
+    tables.add(entity_table_.entries()[position].handle, document_.flag(node, "destroyed"),
                document_.flag(node, "disabled"), std::move(parts_[position]),
                gap != nullptr ? read_count(document_, *gap) : 0);
   }
 
   void read_resource(const Node& node) {
     document_.expect_keys(node, {"type", "name", "value"});
-    Sort& sort = find_sort(document_.member(node, "type"));
+    ImageType& image_type = find_sort(document_.member(node, "type"));
     const Node* name = node.find("name");
     Image::Resource& resource = image_.resources.emplace_back(Image::Resource{
-        &sort, name != nullptr ? values_.text(*name) : "", {make_values(sort, 1), {}}});
-    read_value(node, node.find("value"), sort, resource.value.owned, 0);
+        &image_type, name != nullptr ? values_.text(*name) : "", {make_values(image_type, 1), {}}});
+    read_value(node, node.find("value"), image_type, resource.value.owned, 0);
   }
 
   const Document& document_;
   Image& image_;
   Budget& budget_;
   Catalog catalog_;
-  Roll roll_;
+  EntityTable entity_table_;
   ValueReader values_;
   std::deque<ValueArray> held_; ///< What the parts point at.
   std::vector<std::vector<TableBuilder::Part>> parts_;

@@ -70,10 +70,10 @@ private:
 
   void write_types() {
     Listing types = section("types", '{');
-    for (const Sort* sort : sorts_in_use(image_, true)) {
-      const SavedType type = describe_type(*sort);
+    for (const ImageType* image_type : sorts_in_use(image_, true)) {
+      const SavedType type = describe_type(*image_type);
       append_type(types.next(), type);
-      append_string(keys_[sort], type.name);
+      append_string(keys_[image_type], type.name);
     }
     types.close();
   }
@@ -88,7 +88,7 @@ private:
       homes_.emplace(table.entities[row], Home{homes_.size()});
     });
     for (const Image::Links& links : image_.links) {
-      const bool symmetric = links.sort->key->link->traits.symmetric;
+      const bool symmetric = links.image_type->key->link->traits.symmetric;
       std::array<std::unordered_map<Entity, std::size_t>, 2> latest;
       bool& numbered = numbered_[&links];
       for (std::size_t number = 0; number < links.ends.size(); ++number) {
@@ -113,15 +113,15 @@ private:
     Listing off(out_, ", \"disabled_components\": [", ", ", "]");
     for (const Image::Column& column : table.columns) {
       if (column.disabled.test(row)) {
-        off.next() += keys_.at(column.sort);
+        off.next() += keys_.at(column.image_type);
       }
     }
     off.close();
     Listing components = group("components");
     for (const Image::Column& column : table.columns) {
-      if (column.held.test(row) && column.sort->key->link == nullptr) {
-        components.next().append(keys_.at(column.sort)) += ": ";
-        append_value(out_, column.sort->type.schema(), column.at(row), image_);
+      if (column.held.test(row) && column.image_type->key->link == nullptr) {
+        components.next().append(keys_.at(column.image_type)) += ": ";
+        append_value(out_, column.image_type->type.schema(), column.at(row), image_);
       }
     }
     components.close();
@@ -135,8 +135,8 @@ private:
   void write_links(Listing types, std::span<const Edge> edges, std::size_t far) {
     while (!edges.empty()) {
       const Image::Links& links = *edges.front().links;
-      const bool several = links.sort->key->link->traits.many || far == 0;
-      types.next().append(keys_.at(links.sort)) += ": ";
+      const bool several = links.image_type->key->link->traits.many || far == 0;
+      types.next().append(keys_.at(links.image_type)) += ": ";
       Listing list(out_, several ? "[" : "", ", ", several ? "]" : "");
       for (; !edges.empty() && edges.front().links == &links; edges = edges.subspan(1)) {
         list.next();
@@ -148,7 +148,7 @@ private:
   }
 
   void write_link(const Image::Links& links, std::size_t number, std::size_t far) {
-    const Schema& schema = links.sort->type.schema();
+    const Schema& schema = links.image_type->type.schema();
     const bool has_value = schema.kind != ValueKind::structure || !schema.fields.empty() ||
                            schema.internal.codec != nullptr;
     const bool numbered = numbered_.at(&links);
@@ -156,7 +156,8 @@ private:
             in_quotes(handle_text(links.ends[number][far]));
     out_ += numbered ? ", \"order\": " + std::to_string(number) : "";
     if (has_value) {
-      append_value(out_ += ", \"value\": ", schema, links.values.at(number, *links.sort), image_);
+      append_value(out_ += ", \"value\": ", schema, links.values.at(number, *links.image_type),
+                   image_);
     }
     out_ += has_value || numbered ? "}" : "";
   }
@@ -164,12 +165,12 @@ private:
   void write_resources() {
     Listing resources = section("resources", '[');
     for (const Image::Resource& resource : image_.resources) {
-      resources.next() += "{\"type\": " + keys_.at(resource.sort);
+      resources.next() += "{\"type\": " + keys_.at(resource.image_type);
       if (!resource.name.empty()) {
         append_text(out_ += ", \"name\": ", resource.name);
       }
-      append_value(out_ += ", \"value\": ", resource.sort->type.schema(),
-                   resource.value.at(0, *resource.sort), image_);
+      append_value(out_ += ", \"value\": ", resource.image_type->type.schema(),
+                   resource.value.at(0, *resource.image_type), image_);
       out_ += '}';
     }
     resources.close();
@@ -191,7 +192,7 @@ private:
 
   const Image& image_;
   std::string out_;
-  std::unordered_map<const Sort*, std::string> keys_;
+  std::unordered_map<const ImageType*, std::string> keys_;
   std::unordered_map<Entity, Home> homes_;
   std::unordered_map<const Image::Links*, bool> numbered_;
 };

@@ -42,13 +42,13 @@ void QueryPlan::append(const Chunk& chunk) {
 }
 
 void QueryPlan::fetch_listed() noexcept {
-  const std::uint64_t departures = store_->departures();
+  const std::uint64_t remote_writes = store_->remote_writes();
   for (const DataTerm& term : data) {
     if (Remote* remote = term.component->columns.remote()) {
       remote->fetch(chunks_);
     }
   }
-  departures_ = departures;
+  remote_writes_ = remote_writes;
 }
 
 void QueryPlan::list_chunks() {
@@ -58,7 +58,7 @@ void QueryPlan::list_chunks() {
   }
   chunks_.clear();
   columns_.clear();
-  departures_ = 0;
+  remote_writes_ = 0;
   const Filter& filter = match->filter();
   for (const Archetype* archetype : match->archetypes()) {
     for (const Chunk* chunk : archetype->chunks()) {
@@ -91,9 +91,9 @@ void Plans::trim() noexcept {
 }
 
 // The plans stay, as handles may lead to them.
-void Plans::let_go(const Departure& departure) noexcept {
+void Plans::forget_module(const ModuleUnload& unloading) noexcept {
   by_key_.erase_if(
-      [&](const TypeKey& key) { return leaves(static_cast<const QueryKey&>(key), departure); });
+      [&](const TypeKey& key) { return leaves(static_cast<const QueryKey&>(key), unloading); });
 }
 
 QueryPlan& Plans::add(const QueryKey& key) {

@@ -16,9 +16,9 @@ namespace muster::detail {
 
 class Plans;
 
-inline bool leaves(const QueryKey& key, const Departure& departure) noexcept {
-  return departure.takes(key.module) || std::ranges::any_of(key.terms, [&](const TermKey& term) {
-           return term.type != nullptr && departure.takes(term.type->module);
+inline bool leaves(const QueryKey& key, const ModuleUnload& unloading) noexcept {
+  return unloading.takes(key.module) || std::ranges::any_of(key.terms, [&](const TermKey& term) {
+           return term.type != nullptr && unloading.takes(term.type->module);
          });
 }
 
@@ -42,7 +42,7 @@ public:
   }
   /// After refresh, and before a loop: brings back the listed columns that are away.
   void fetch_columns() noexcept {
-    if (departures_.load(std::memory_order_acquire) != store_->departures()) [[unlikely]] {
+    if (remote_writes_.load(std::memory_order_acquire) != store_->remote_writes()) [[unlikely]] {
       fetch_listed();
     }
   }
@@ -90,7 +90,7 @@ private:
   Vector<TermColumn> columns_;
   const Store* store_;
   std::atomic<std::uint64_t> layout_version_{0};
-  std::atomic<std::uint64_t> departures_{0}; ///< Up to which its columns were fetched.
+  std::atomic<std::uint64_t> remote_writes_{0}; ///< Up to which its columns were fetched.
 
 public:
   Vector<Component*> links; ///< Of the LinkedTo terms.
@@ -125,7 +125,7 @@ public:
   QueryPlan& borrow_snapshot(QueryPlan& source, Narrowing narrowing);
   void return_snapshot(QueryPlan& snapshot) noexcept { snapshots_.give_back(snapshot); }
 
-  void let_go(const Departure& departure) noexcept;
+  void forget_module(const ModuleUnload& unloading) noexcept;
   /// Gives back the lists that are out of date.
   void trim() noexcept;
 

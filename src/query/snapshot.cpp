@@ -63,7 +63,7 @@ void QueryPlan::take_snapshot(QueryPlan& source, Narrowing narrowing) {
   data = source.data;
   links = source.links;
   origin = &source;
-  departures_ = 0;
+  remote_writes_ = 0;
   chunks_.clear();
   columns_.clear();
   picked_.clear();

@@ -68,14 +68,15 @@ void view_rows(Image::Column& into, std::size_t table_rows, const Column& column
   }
 }
 
-void view_chunk(Image::Table& table, const Chunk& chunk, std::size_t first, SortFinder& sorts) {
+void view_chunk(Image::Table& table, const Chunk& chunk, std::size_t first,
+                ImageTypeFinder& image_types) {
   const std::uint32_t count = chunk.last_live() + 1;
   table.live.write(first, chunk.capacity, chunk.live.words);
   table.disabled.write(first, chunk.capacity, chunk.disabled.words);
   std::copy_n(chunk.entities, count, table.entities.begin() + static_cast<std::ptrdiff_t>(first));
   chunk.for_each_column([&](const Column& column) {
-    if (sorts.takes(*column.component) && (column.in_table() || column.present.any())) {
-      Image::Column& into = table.column(sorts.of(*column.component));
+    if (image_types.takes(*column.component) && (column.in_table() || column.present.any())) {
+      Image::Column& into = table.column(image_types.of(*column.component));
       into.held.resize(table.rows());
       into.disabled.resize(table.rows());
       into.held.write(first, chunk.capacity,
@@ -86,15 +87,15 @@ void view_chunk(Image::Table& table, const Chunk& chunk, std::size_t first, Sort
   });
 }
 
-void view_row(Image::Table& table, std::size_t place, Row row, SortFinder& sorts) {
+void view_row(Image::Table& table, std::size_t place, Row row, ImageTypeFinder& image_types) {
   table.live.set(place);
   table.entities[place] = row.chunk->entities[row.index];
   if (row.chunk->disabled.test(row.index)) {
     table.disabled.set(place);
   }
   for_each_value(row, [&](const Column& column) {
-    if (sorts.takes(*column.component)) {
-      Image::Column& into = table.column(sorts.of(*column.component));
+    if (image_types.takes(*column.component)) {
+      Image::Column& into = table.column(image_types.of(*column.component));
       into.held.set(place);
       if (column.is_disabled(row.index)) {
         into.disabled.set(place);
@@ -104,13 +105,13 @@ void view_row(Image::Table& table, std::size_t place, Row row, SortFinder& sorts
   });
 }
 
-void finish_view(WorldState& state, Image& image, SortFinder& sorts,
+void finish_view(WorldState& state, Image& image, ImageTypeFinder& image_types,
                  const std::vector<Entity>* chosen) {
   for (const Component* type : state.store.link_types()) {
-    if (sorts.takes(*type) && !type->links->empty()) {
+    if (image_types.takes(*type) && !type->links->empty()) {
       Image::Links links = view_links(state, *type, nullptr, chosen);
       if (!links.ends.empty()) {
-        links.sort = sorts.of(*type);
+        links.image_type = image_types.of(*type);
         image.links.push_back(std::move(links));
       }
     }
@@ -121,31 +122,32 @@ void finish_view(WorldState& state, Image& image, SortFinder& sorts,
   });
   for (Image::Table& table : image.tables) {
     std::ranges::sort(table.columns, {},
-                      [](const Image::Column& column) { return column.sort->name(); });
+                      [](const Image::Column& column) { return column.image_type->name(); });
   }
   image.world_strings = &state.strings;
 }
 
 } // namespace
 
-Sort* SortFinder::of(const Component& component) {
+ImageType* ImageTypeFinder::of(const Component& component) {
   by_id_.resize(std::max<std::size_t>(by_id_.size(), component.id + 1));
-  Sort*& sort = by_id_[component.id];
-  if (sort != nullptr) {
-    return sort;
+  ImageType*& image_type = by_id_[component.id];
+  if (image_type != nullptr) {
+    return image_type;
   }
-  const auto known = call_ == nullptr ? std::ranges::find(image_.sorts, component.key, &Sort::key)
-                                      : image_.sorts.end();
-  if (known != image_.sorts.end()) {
-    return sort = &*known;
+  const auto known = call_ == nullptr
+                         ? std::ranges::find(image_.image_types, component.key, &ImageType::key)
+                         : image_.image_types.end();
+  if (known != image_.image_types.end()) {
+    return image_type = &*known;
   }
   RuntimeType type = state_.declarations.type_of(component);
   if (!type && call_ != nullptr) {
     fail(Errc::undeclared, {call_, component.info.name},
          "the type is in use; declare it, or make it transient");
   }
-  return sort = &image_.sorts.emplace_back(
-             Sort{component.key, std::move(type), {}, component.unknown});
+  return image_type = &image_.image_types.emplace_back(
+             ImageType{component.key, std::move(type), {}, component.unknown});
 }
 
 std::size_t rows_in(const Archetype& archetype) noexcept {
@@ -158,9 +160,9 @@ std::size_t rows_in(const Archetype& archetype) noexcept {
   return rows;
 }
 
-Image::Links view_links(const WorldState& state, const Component& type, Sort* sort,
+Image::Links view_links(const WorldState& state, const Component& type, ImageType* image_type,
                         const std::vector<Entity>* chosen) {
-  Image::Links links{sort};
+  Image::Links links{image_type};
   const Graph& graph = *type.links;
   const auto is_chosen = [&](Entity entity) {
     return chosen == nullptr || std::ranges::binary_search(*chosen, entity);
@@ -192,21 +194,21 @@ Image::Links view_links(const WorldState& state, const Component& type, Sort* so
   return links;
 }
 
-void view_resources(WorldState& state, Image& image, SortFinder& sorts) {
+void view_resources(WorldState& state, Image& image, ImageTypeFinder& image_types) {
   state.declarations.for_each([&](const RuntimeType& type) {
     const TypeInfo& info = TypeAccess::info(type);
     if (const Component& component = *state.directory.known(*info.component);
-        sorts.takes(component)) {
+        image_types.takes(component)) {
       state.resources.for_each(*info.resource->id, [&](std::string_view name, ResourceBody& body) {
-        Image::Resource& resource =
-            image.resources.emplace_back(Image::Resource{sorts.of(component), std::string(name)});
+        Image::Resource& resource = image.resources.emplace_back(
+            Image::Resource{image_types.of(component), std::string(name)});
         resource.value.runs.push_back(
             {0, 1, static_cast<std::byte*>(info.resource->value_in(body))});
       });
     }
   });
   std::ranges::sort(image.resources, {}, [](const Image::Resource& resource) {
-    return std::pair(resource.sort->name(), std::string_view(resource.name));
+    return std::pair(resource.image_type->name(), std::string_view(resource.name));
   });
 }
 
@@ -222,7 +224,7 @@ Image::Slots list_slots(const EntityIndex& index) {
 
 Image view_world(WorldState& state, const char* call, Only only) {
   Image image;
-  SortFinder sorts(state, image, call, std::move(only));
+  ImageTypeFinder image_types(state, image, call, std::move(only));
   for (const Archetype* archetype : state.store.archetypes_in_order()) {
     if (archetype->size() == 0) {
       continue;
@@ -235,14 +237,14 @@ Image view_world(WorldState& state, const char* call, Only only) {
     std::size_t first = 0;
     for (const Chunk* chunk : archetype->chunks()) {
       if (chunk->size != 0) {
-        view_chunk(table, *chunk, first, sorts);
+        view_chunk(table, *chunk, first, image_types);
       }
       first += chunk->capacity;
     }
   }
-  view_resources(state, image, sorts);
+  view_resources(state, image, image_types);
   image.slots = list_slots(state.directory.entities);
-  finish_view(state, image, sorts, nullptr);
+  finish_view(state, image, image_types, nullptr);
   return image;
 }
 
@@ -262,7 +264,7 @@ Image view_entities(WorldState& state, std::span<const Entity> entities, const c
   });
   Image image;
   image.content = Image::Content::entities;
-  SortFinder sorts(state, image, call);
+  ImageTypeFinder image_types(state, image, call);
   for (auto first = rows.begin(); first != rows.end();) {
     const auto end = std::find_if(first, rows.end(), [&](Row row) {
       return row.chunk->archetype != first->chunk->archetype;
@@ -270,10 +272,10 @@ Image view_entities(WorldState& state, std::span<const Entity> entities, const c
     Image::Table& table = image.tables.emplace_back();
     table.entities.resize(static_cast<std::size_t>(end - first));
     for (std::size_t place = 0; first != end; ++first, ++place) {
-      view_row(table, place, *first, sorts);
+      view_row(table, place, *first, image_types);
     }
   }
-  finish_view(state, image, sorts, &chosen);
+  finish_view(state, image, image_types, &chosen);
   return image;
 }
 

@@ -1,7 +1,7 @@
 #include "snapshot/catalog.hpp"
 
 #include "base/names.hpp"
-#include "world/definition.hpp"
+#include "types/definition.hpp"
 
 namespace muster::detail {
 
@@ -20,7 +20,9 @@ bool describes_same(const SavedType& one, const SavedType& other) {
              option_bits(other.traits, other.traits.storage);
 }
 
-Sort sort_for(const RuntimeType& type) { return {TypeAccess::info(type).component, type}; }
+ImageType image_type_for(const RuntimeType& type) {
+  return {TypeAccess::info(type).component, type};
+}
 
 RuntimeType define_saved(const SavedType& saved, Budget& budget) {
   auto definition = std::make_shared<Definition>();
@@ -34,31 +36,32 @@ RuntimeType define_saved(const SavedType& saved, Budget& budget) {
 
 } // namespace
 
-SavedType describe_type(const Sort& sort) {
-  const ComponentInfo& info = *sort.key;
+SavedType describe_type(const ImageType& image_type) {
+  const ComponentInfo& info = *image_type.key;
   return {info.named_by_user ? std::string(info.name) : portable_name(info.name),
           {.storage = info.storage, .retained = info.retained, .version = info.version},
           info.link != nullptr ? std::optional(info.link->traits) : std::nullopt,
-          shape_of(sort.type.schema())};
+          shape_of(image_type.type.schema())};
 }
 
-std::vector<const Sort*> sorts_in_use(const Image& image, bool portable) {
-  std::vector<const Sort*> sorts;
-  for (const Sort& sort : image.sorts) {
-    if (portable && !sort.key->named_by_user &&
-        sort.name().find_first_of("<({") != std::string_view::npos) {
-      fail(Errc::undeclared, {"save", sort.name()},
+std::vector<const ImageType*> sorts_in_use(const Image& image, bool portable) {
+  std::vector<const ImageType*> image_types;
+  for (const ImageType& image_type : image.image_types) {
+    if (portable && !image_type.key->named_by_user &&
+        image_type.name().find_first_of("<({") != std::string_view::npos) {
+      fail(Errc::undeclared, {"save", image_type.name()},
            "compilers spell this type differently; give it a Traits::name");
     }
-    sorts.push_back(&sort);
+    image_types.push_back(&image_type);
   }
-  std::ranges::sort(sorts, {}, &Sort::name);
-  if (const auto twice = std::ranges::adjacent_find(sorts, {}, &Sort::name); twice != sorts.end()) {
+  std::ranges::sort(image_types, {}, &ImageType::name);
+  if (const auto twice = std::ranges::adjacent_find(image_types, {}, &ImageType::name);
+      twice != image_types.end()) {
     fail(Errc::type_conflict, {"save", (*twice)->name()},
          "two types in use have this name; if one came unknown with a save, declare the type and "
          "load again");
   }
-  return sorts;
+  return image_types;
 }
 
 Catalog::Catalog(const WorldState* world, Image& image, Budget& budget)
@@ -84,20 +87,20 @@ RuntimeType Catalog::program_type(std::string_view name) const {
   return found != types_.end() ? *found : RuntimeType();
 }
 
-Sort& Catalog::keep(const std::string& name, Sort sort) {
-  const RuntimeType& meant = sort.target ? sort.target : sort.type;
+ImageType& Catalog::keep(const std::string& name, ImageType image_type) {
+  const RuntimeType& meant = image_type.target ? image_type.target : image_type.type;
   if (by_name_.contains(name) || (meant.name() != name && by_name_.contains(meant.name()))) {
     reject("the type " + in_quotes(meant.name()) + " is there twice");
   }
-  if (image_.sorts.size() == Limits().component_types / 2) {
-    reject("it has more than " + std::to_string(image_.sorts.size()) + " types", Errc::limit);
+  if (image_.image_types.size() == Limits().component_types / 2) {
+    reject("it has more than " + std::to_string(image_.image_types.size()) + " types", Errc::limit);
   }
-  Sort& kept = image_.sorts.emplace_back(std::move(sort));
+  ImageType& kept = image_.image_types.emplace_back(std::move(image_type));
   by_name_[std::string((kept.target ? kept.target : kept.type).name())] = &kept;
   return *(by_name_[name] = &kept);
 }
 
-Sort& Catalog::admit(const SavedType& saved) {
+ImageType& Catalog::admit(const SavedType& saved) {
   const bool storage_fits = saved.link
                                 ? saved.traits.storage == Storage::bitmap && !saved.traits.retained
                                 : saved.traits.storage != Storage::automatic;
@@ -117,9 +120,9 @@ Sort& Catalog::admit(const SavedType& saved) {
     }
     if (!info.transient && saved.traits.version == info.version &&
         saved.shape == shape_of(type.schema())) {
-      return keep(saved.name, sort_for(type));
+      return keep(saved.name, image_type_for(type));
     }
-    Sort old = sort_for(define_saved(saved, budget_));
+    ImageType old = image_type_for(define_saved(saved, budget_));
     old.target = type;
     return keep(saved.name, std::move(old));
   }
@@ -132,22 +135,23 @@ Sort& Catalog::admit(const SavedType& saved) {
              Errc::undeclared);
     }
     if (component->info.name == saved.name &&
-        describes_same(saved, describe_type(sort_for(world_->declarations.type_of(*component))))) {
+        describes_same(saved,
+                       describe_type(image_type_for(world_->declarations.type_of(*component))))) {
       kept = world_->declarations.type_of(*component);
     }
   }
-  Sort sort = sort_for(kept ? kept : define_saved(saved, budget_));
-  sort.unknown = true;
-  return keep(saved.name, std::move(sort));
+  ImageType image_type = image_type_for(kept ? kept : define_saved(saved, budget_));
+  image_type.unknown = true;
+  return keep(saved.name, std::move(image_type));
 }
 
-Sort* Catalog::find(std::string_view name) {
+ImageType* Catalog::find(std::string_view name) {
   if (const auto known = by_name_.find(name); known != by_name_.end()) {
     return known->second;
   }
   if (const RuntimeType type = program_type(name)) {
     return by_name_.contains(type.name()) ? find(type.name())
-                                          : &keep(std::string(name), sort_for(type));
+                                          : &keep(std::string(name), image_type_for(type));
   }
   std::string_view whole;
   for (const std::string_view other : names()) {
@@ -164,7 +168,7 @@ Sort* Catalog::find(std::string_view name) {
 std::vector<std::string_view> Catalog::names() const {
   std::vector<std::string_view> all;
   std::ranges::transform(types_, std::back_inserter(all), &RuntimeType::name);
-  std::ranges::transform(image_.sorts, std::back_inserter(all), &Sort::name);
+  std::ranges::transform(image_.image_types, std::back_inserter(all), &ImageType::name);
   return all;
 }
 

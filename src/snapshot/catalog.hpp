@@ -14,10 +14,10 @@ struct SavedType {
   Shape shape;
 };
 
-SavedType describe_type(const Sort& sort);
+SavedType describe_type(const ImageType& image_type);
 /// By name. Errors: type_conflict, if two share one; with `portable`, undeclared, for a name that
 /// depends on the compiler.
-std::vector<const Sort*> sorts_in_use(const Image& image, bool portable);
+std::vector<const ImageType*> sorts_in_use(const Image& image, bool portable);
 
 /// Matches the types of outside data with those of a program.
 class Catalog {
@@ -27,22 +27,22 @@ public:
 
   /// The sort whose values have that shape. It may have a target to be migrated to.
   /// Errors: bad_data, type_conflict, undeclared.
-  Sort& admit(const SavedType& saved);
+  ImageType& admit(const SavedType& saved);
   /// For data that does not describe the type. The name may leave out its namespaces. Null if there
   /// is no such type.
-  Sort* find(std::string_view name);
+  ImageType* find(std::string_view name);
   [[nodiscard]] std::vector<std::string_view> names() const;
   /// The declared type that has the name or had it, or null.
   [[nodiscard]] RuntimeType program_type(std::string_view name) const;
 
 private:
-  Sort& keep(const std::string& name, Sort sort);
+  ImageType& keep(const std::string& name, ImageType image_type);
 
   const WorldState* world_;
   Image& image_;
   Budget& budget_;
   std::vector<RuntimeType> types_;
-  std::map<std::string, Sort*, std::less<>> by_name_;
+  std::map<std::string, ImageType*, std::less<>> by_name_;
 };
 
 } // namespace muster::detail

@@ -16,7 +16,7 @@ public:
       mirror_.forget();
       filled_ = false;
     });
-    SortFinder sorts(state, image_, nullptr);
+    ImageTypeFinder image_types(state, image_, nullptr);
     if (std::exchange(foreign_, false) || !mirror_.is_following()) {
       mirror_.forget();
       image_.tables.clear();
@@ -25,14 +25,15 @@ public:
     bool same_rows = true;
     image_.tables.resize(state.store.archetypes().size());
     for (std::size_t at = 0; at < image_.tables.size(); ++at) {
-      same_rows = copy_table(image_.tables[at], *state.store.archetypes()[at], sorts) && same_rows;
+      same_rows =
+          copy_table(image_.tables[at], *state.store.archetypes()[at], image_types) && same_rows;
     }
     const bool copies_handles = !same_rows || !mirror_.has_handles_of(state.directory.entities);
     if (copies_handles) {
       state.directory.entities.copy_to(handles_);
     }
-    copy_links(state, sorts);
-    copy_resources(state, sorts);
+    copy_links(state, image_types);
+    copy_resources(state, image_types);
     image_.doomed.assign(state.doomed.begin(), state.doomed.end());
     if (std::exchange(strings_version_, state.strings.version()) != state.strings.version() ||
         !mirror_.is_following()) {
@@ -58,14 +59,15 @@ public:
     scope.close();
   }
 
-  void let_go(const Departure& departure) noexcept override {
-    if (std::ranges::any_of(image_.sorts, [&](const Sort& sort) {
-          return departure.takes(sort.key->module) || (sort.type && leaves(sort.type, departure));
+  void forget_module(const ModuleUnload& unloading) noexcept override {
+    if (std::ranges::any_of(image_.image_types, [&](const ImageType& image_type) {
+          return unloading.takes(image_type.key->module) ||
+                 (image_type.type && leaves(image_type.type, unloading));
         })) {
       image_.tables.clear();
       image_.links.clear();
       image_.resources.clear();
-      image_.sorts.clear();
+      image_.image_types.clear();
       mirror_.forget();
       filled_ = false;
     }
@@ -103,7 +105,7 @@ private:
   }
 
   /// Returns whether the rows are as they were.
-  bool copy_table(Image::Table& table, const Archetype& archetype, SortFinder& sorts) {
+  bool copy_table(Image::Table& table, const Archetype& archetype, ImageTypeFinder& image_types) {
     const std::size_t rows = rows_in(archetype);
     bool same_rows = table.rows() == rows;
     table.remnants = archetype.has(Marker::remnant);
@@ -128,8 +130,8 @@ private:
         }
         chunk->for_each_column([&](const Column& column) {
           if (is_saved(*column.component) && (column.in_table() || column.present.any())) {
-            copy_column(table.column(sorts.of(*column.component)), rows, *chunk, column, first,
-                        in_step);
+            copy_column(table.column(image_types.of(*column.component)), rows, *chunk, column,
+                        first, in_step);
           }
         });
       }
@@ -151,10 +153,10 @@ private:
     ValueArray& values = into.values.owned;
     if (values.size() < rows) {
       values = ValueArray(*component.key, rows + (rows / 4));
-      grown_.push_back(into.sort);
+      grown_.push_back(into.image_type);
     }
-    if (component.info.tag ||
-        (in_step && mirror_.has_values_of(column) && std::ranges::count(grown_, into.sort) == 0)) {
+    if (component.info.tag || (in_step && mirror_.has_values_of(column) &&
+                               std::ranges::count(grown_, into.image_type) == 0)) {
       return;
     }
     if (component.has_plain_cells()) {
@@ -171,31 +173,33 @@ private:
     }
   }
 
-  static void make_own(Values& values, const Sort& sort, std::size_t count) {
-    values.owned = ValueArray(sort.value_info(), count);
-    for (std::size_t at = 0; at < count && !sort.value_info().tag; ++at) {
-      values.owned.make(at, {sort.value_info().copy, const_cast<std::byte*>(values.at(at, sort))});
+  static void make_own(Values& values, const ImageType& image_type, std::size_t count) {
+    values.owned = ValueArray(image_type.value_info(), count);
+    for (std::size_t at = 0; at < count && !image_type.value_info().tag; ++at) {
+      values.owned.make(
+          at, {image_type.value_info().copy, const_cast<std::byte*>(values.at(at, image_type))});
     }
     values.runs.clear();
   }
 
-  void copy_links(WorldState& state, SortFinder& sorts) {
+  void copy_links(WorldState& state, ImageTypeFinder& image_types) {
     for (const Component* type : state.store.link_types()) {
       if (!is_saved(*type) || mirror_.has_links_of(*type)) {
         continue;
       }
-      Image::Links links = view_links(state, *type, sorts.of(*type));
-      make_own(links.values, *links.sort, links.ends.size());
-      std::erase_if(image_.links, [&](const Image::Links& old) { return old.sort == links.sort; });
+      Image::Links links = view_links(state, *type, image_types.of(*type));
+      make_own(links.values, *links.image_type, links.ends.size());
+      std::erase_if(image_.links,
+                    [&](const Image::Links& old) { return old.image_type == links.image_type; });
       image_.links.push_back(std::move(links));
     }
   }
 
-  void copy_resources(WorldState& state, SortFinder& sorts) {
+  void copy_resources(WorldState& state, ImageTypeFinder& image_types) {
     image_.resources.clear();
-    view_resources(state, image_, sorts);
+    view_resources(state, image_, image_types);
     for (Image::Resource& resource : image_.resources) {
-      make_own(resource.value, *resource.sort, 1);
+      make_own(resource.value, *resource.image_type, 1);
     }
   }
 
@@ -203,7 +207,7 @@ private:
   EntityIndex::Copy handles_;
   Mirror mirror_;
   Restorer restorer_;
-  std::vector<const Sort*> grown_;
+  std::vector<const ImageType*> grown_;
   std::uint64_t strings_version_ = 0;
   bool filled_ = false;
   bool foreign_ =

@@ -81,7 +81,7 @@ std::optional<Mismatch> compare_values(const Schema& left, const void* a, const 
 
 /// One side of a comparison, as facts that are keyed by entity, type and detail.
 struct Fact {
-  const Sort* sort = nullptr;
+  const ImageType* image_type = nullptr;
   const void* value = nullptr;
   std::string text{};
 };
@@ -117,20 +117,20 @@ public:
                                           : (table->disabled.test(row) ? "disabled" : "alive")}}};
     for (const Image::Column& column : table->columns) {
       if (column.held.test(row)) {
-        const bool has_value = column.sort->key->link == nullptr;
-        facts[{std::string(column.sort->name()), ""}] = {
-            column.sort, has_value ? column.at(row) : nullptr,
+        const bool has_value = column.image_type->key->link == nullptr;
+        facts[{std::string(column.image_type->name()), ""}] = {
+            column.image_type, has_value ? column.at(row) : nullptr,
             column.disabled.test(row) ? "disabled" : "enabled"};
       }
     }
-    std::map<std::pair<const Sort*, int>, std::size_t> counts;
+    std::map<std::pair<const ImageType*, int>, std::size_t> counts;
     for (auto [edge, end] = edges_.equal_range(entity); edge != end; ++edge) {
       const auto [group, at, far] = edge->second;
-      const int outward = group->sort->key->link->traits.symmetric ? 1 : far;
-      facts[{std::string(group->sort->name()),
+      const int outward = group->image_type->key->link->traits.symmetric ? 1 : far;
+      facts[{std::string(group->image_type->name()),
              (outward != 0 ? "target " : "source ") +
-                 std::to_string(counts[{group->sort, outward}]++)}] = {
-          group->sort, group->values.at(at, *group->sort),
+                 std::to_string(counts[{group->image_type, outward}]++)}] = {
+          group->image_type, group->values.at(at, *group->image_type),
           describe(group->ends[at][static_cast<std::size_t>(far)])};
     }
     return facts;
@@ -139,8 +139,8 @@ public:
   [[nodiscard]] Facts facts_of_resources() const {
     Facts facts;
     for (const Image::Resource& resource : image_.resources) {
-      facts[{std::string(resource.sort->name()), "resource " + in_quotes(resource.name)}] = {
-          resource.sort, resource.value.at(0, *resource.sort), "present"};
+      facts[{std::string(resource.image_type->name()), "resource " + in_quotes(resource.name)}] = {
+          resource.image_type, resource.value.at(0, *resource.image_type), "present"};
     }
     return facts;
   }
@@ -160,8 +160,8 @@ std::optional<Mismatch> compare_facts(const Fact& one, const Fact& other) {
   if (one.value == nullptr || other.value == nullptr) {
     return std::nullopt;
   }
-  const Schema& left = one.sort->type.schema();
-  const Schema& right = other.sort->type.schema();
+  const Schema& left = one.image_type->type.schema();
+  const Schema& right = other.image_type->type.schema();
   return &left == &right || shape_of(left) == shape_of(right)
              ? compare_values(left, one.value, right, other.value)
              : Mismatch{"", "the types have different fields"};

@@ -18,7 +18,7 @@ public:
     image_.content = static_cast<Image::Content>(take_below(3, "kind of save"));
     may_point_ = may_point_ && image_.content == Image::Content::world;
     for (std::size_t count = take_count(1); count > 0; --count) {
-      sorts_.push_back(&catalog_.admit(take_type()));
+      image_types_.push_back(&catalog_.admit(take_type()));
     }
     for (auto* list : {&image_.slots.free, &image_.slots.unloaded, &image_.slots.retired,
                        &image_.slots.floors, &image_.doomed}) {
@@ -32,13 +32,13 @@ public:
       Image::Links& links = image_.links.emplace_back(Image::Links{take_sort()});
       take_list(links.ends);
       budget_.spend(links.ends.size(), 256);
-      take_values(*links.sort, links.values, links.ends.size());
+      take_values(*links.image_type, links.values, links.ends.size());
     }
     for (std::size_t count = take_count(1); count > 0; --count) {
       budget_.spend(1, 512);
       Image::Resource& resource =
           image_.resources.emplace_back(Image::Resource{take_sort(), std::string(take_text())});
-      take_values(*resource.sort, resource.value, 1);
+      take_values(*resource.image_type, resource.value, 1);
     }
     if (!left_.empty()) {
       reject("the save goes on after its end");
@@ -84,12 +84,12 @@ private:
     std::copy_n(take_bytes(count, sizeof(T)), count * sizeof(T),
                 reinterpret_cast<std::byte*>(list.data()));
   }
-  Sort* take_sort() {
+  ImageType* take_sort() {
     const auto number = take<std::uint32_t>();
-    if (number >= sorts_.size()) {
+    if (number >= image_types_.size()) {
       reject("the save uses a type that it does not describe");
     }
-    return sorts_[number];
+    return image_types_[number];
   }
 
   Shape take_shape(std::size_t depth) {
@@ -171,14 +171,15 @@ private:
       std::memcpy(&table.entities[row], std::exchange(handles, handles + sizeof(Entity)),
                   sizeof(Entity));
     });
-    std::set<const Sort*> seen;
+    std::set<const ImageType*> seen;
     for (std::size_t count = take_count(6); count > 0; --count) {
       Image::Column& column = table.columns.emplace_back(Image::Column{take_sort()});
       // A world gives a column at least 64 rows, and a mask or two.
-      budget_.spend(std::max<std::size_t>(rows, 64), (2 * column.sort->key->size) + sizeof(void*));
+      budget_.spend(std::max<std::size_t>(rows, 64),
+                    (2 * column.image_type->key->size) + sizeof(void*));
       column.held = take_bits(table.live, rows);
       column.disabled = take_bits(column.held, rows);
-      if (!seen.insert(column.sort).second || !column.held.any()) {
+      if (!seen.insert(column.image_type).second || !column.held.any()) {
         reject("a table has a column twice, or one without values");
       }
       take_column(column, rows);
@@ -186,29 +187,29 @@ private:
   }
 
   void take_column(Image::Column& column, std::size_t rows) {
-    const Sort& sort = *column.sort;
-    const Schema& schema = sort.type.schema();
-    const bool verbatim = sort.key->link == nullptr && is_verbatim(schema);
+    const ImageType& image_type = *column.image_type;
+    const Schema& schema = image_type.type.schema();
+    const bool verbatim = image_type.key->link == nullptr && is_verbatim(schema);
     const std::byte* bytes = verbatim ? take_bytes(column.held.count(), schema.size) : nullptr;
-    if (verbatim && may_point_ && !sort.target && column.held.count() == rows) {
+    if (verbatim && may_point_ && !image_type.target && column.held.count() == rows) {
       column.values.runs.push_back({0, rows, bytes});
       return;
     }
-    ValueArray& values = column.values.owned = ValueArray(*sort.key, rows);
+    ValueArray& values = column.values.owned = ValueArray(*image_type.key, rows);
     column.held.for_each([&](std::size_t row) {
       if (verbatim) {
         std::memcpy(values.at(row), std::exchange(bytes, bytes + schema.size), schema.size);
-      } else if (sort.key->link == nullptr) {
+      } else if (image_type.key->link == nullptr) {
         take_value(schema, values.make_default(row), 0);
       }
     });
   }
 
-  void take_values(const Sort& sort, Values& values, std::size_t count) {
-    budget_.spend(count, 2 * sort.value_info().size);
-    values.owned = ValueArray(sort.value_info(), count);
+  void take_values(const ImageType& image_type, Values& values, std::size_t count) {
+    budget_.spend(count, 2 * image_type.value_info().size);
+    values.owned = ValueArray(image_type.value_info(), count);
     for (std::size_t at = 0; at < count; ++at) {
-      take_value(sort.type.schema(), values.owned.make_default(at), 0);
+      take_value(image_type.type.schema(), values.owned.make_default(at), 0);
     }
   }
 
@@ -265,7 +266,7 @@ private:
   Image& image_;
   Budget& budget_;
   Catalog catalog_;
-  std::vector<Sort*> sorts_;
+  std::vector<ImageType*> image_types_;
   bool may_point_;
 };
 

@@ -22,17 +22,17 @@ public:
     }
     put_each(image_.tables, [&](const Image::Table& table) { put_table(table); });
     put_each(image_.links, [&](const Image::Links& links) {
-      put(numbers_.at(links.sort));
+      put(numbers_.at(links.image_type));
       put_count(links.ends.size());
       put_bytes(links.ends.data(), links.ends.size() * 2 * sizeof(Entity));
       for (std::size_t at = 0; at < links.ends.size(); ++at) {
-        put_value(links.sort->type.schema(), links.values.at(at, *links.sort), 0);
+        put_value(links.image_type->type.schema(), links.values.at(at, *links.image_type), 0);
       }
     });
     put_each(image_.resources, [&](const Image::Resource& resource) {
-      put(numbers_.at(resource.sort));
+      put(numbers_.at(resource.image_type));
       put_text(resource.name);
-      put_value(resource.sort->type.schema(), resource.value.at(0, *resource.sort), 0);
+      put_value(resource.image_type->type.schema(), resource.value.at(0, *resource.image_type), 0);
     });
     return std::move(out_);
   }
@@ -43,7 +43,7 @@ private:
     for (const Image::Table& table : image_.tables) {
       bytes += table.live.count() * sizeof(Entity);
       for (const Image::Column& column : table.columns) {
-        bytes += 256 + (table.rows() / 4) + (column.held.count() * column.sort->key->size);
+        bytes += 256 + (table.rows() / 4) + (column.held.count() * column.image_type->key->size);
       }
     }
     return bytes;
@@ -81,11 +81,11 @@ private:
   }
 
   void put_types(bool portable) {
-    const std::vector<const Sort*> sorts = sorts_in_use(image_, portable);
-    put_each(sorts, [&](const Sort* sort) {
-      const SavedType saved = describe_type(*sort);
+    const std::vector<const ImageType*> image_types = sorts_in_use(image_, portable);
+    put_each(image_types, [&](const ImageType* image_type) {
+      const SavedType saved = describe_type(*image_type);
       const LinkTraits link = saved.link.value_or(LinkTraits{});
-      numbers_.emplace(sort, static_cast<std::uint32_t>(numbers_.size()));
+      numbers_.emplace(image_type, static_cast<std::uint32_t>(numbers_.size()));
       put_text(saved.name);
       put(saved.traits.version);
       put(saved.traits.storage);
@@ -128,17 +128,17 @@ private:
       put_bytes(&table.entities[first], count * sizeof(Entity));
     });
     put_each(table.columns, [&](const Image::Column& column) {
-      put(numbers_.at(column.sort));
+      put(numbers_.at(column.image_type));
       put_bits(column.held, table.rows(), live);
       put_bits(column.disabled, table.rows(), column.held.count());
-      if (column.sort->key->link == nullptr) {
+      if (column.image_type->key->link == nullptr) {
         put_column(column, table.rows());
       }
     });
   }
 
   void put_column(const Image::Column& column, std::size_t rows) {
-    const Schema& schema = column.sort->type.schema();
+    const Schema& schema = column.image_type->type.schema();
     if (!is_verbatim(schema)) {
       column.held.for_each([&](std::size_t row) { put_value(schema, column.at(row), 0); });
       return;
@@ -182,7 +182,7 @@ private:
 
   const Image& image_;
   Bytes out_;
-  std::unordered_map<const Sort*, std::uint32_t> numbers_;
+  std::unordered_map<const ImageType*, std::uint32_t> numbers_;
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "snapshot/image.hpp"
 
-#include "world/upkeep.hpp"
+#include "world/maintenance.hpp"
 
 #include <numeric>
 
@@ -116,22 +116,23 @@ void* ValueArray::make_default(std::size_t row) {
   return make(row, *info_->make);
 }
 
-const std::byte* Values::at(std::size_t row, const Sort& sort) const noexcept {
+const std::byte* Values::at(std::size_t row, const ImageType& image_type) const noexcept {
   if (runs.empty()) {
     return owned.at(row);
   }
   const Run& run = *(std::ranges::upper_bound(runs, row, {}, &Run::first) - 1);
-  return run.bytes + (sort.value_info().tag ? 0 : (row - run.first) * sort.value_info().size);
+  return run.bytes +
+         (image_type.value_info().tag ? 0 : (row - run.first) * image_type.value_info().size);
 }
 
-const Image::Column* Image::Table::find(const Sort* sort) const noexcept {
-  const auto found = std::ranges::find(columns, sort, &Column::sort);
+const Image::Column* Image::Table::find(const ImageType* image_type) const noexcept {
+  const auto found = std::ranges::find(columns, image_type, &Column::image_type);
   return found != columns.end() ? &*found : nullptr;
 }
 
-Image::Column& Image::Table::column(Sort* sort) {
-  const Column* known = find(sort);
-  return known != nullptr ? *const_cast<Column*>(known) : columns.emplace_back(Column{sort});
+Image::Column& Image::Table::column(ImageType* image_type) {
+  const Column* known = find(image_type);
+  return known != nullptr ? *const_cast<Column*>(known) : columns.emplace_back(Column{image_type});
 }
 
 std::size_t Image::count_rows() const noexcept {
@@ -198,9 +199,9 @@ EntityMap SnapshotAccess::make_map(const Image& image,
   for (const Image::Table& table : image.tables) {
     map.size_ += table.remnants ? 0 : table.live.count();
   }
-  for (const Sort& sort : image.sorts) {
-    if (sort.unknown) {
-      map.unknown_types_.emplace_back(sort.name());
+  for (const ImageType& image_type : image.image_types) {
+    if (image_type.unknown) {
+      map.unknown_types_.emplace_back(image_type.name());
     }
   }
   return map;

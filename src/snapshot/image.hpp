@@ -78,7 +78,7 @@ private:
 };
 
 /// One type in an image.
-struct Sort {
+struct ImageType {
   const ComponentInfo* key; ///< For a link type, its tag.
   RuntimeType type;         ///< Null in a checkpoint, for a type that is not declared.
   RuntimeType target{};     ///< The program's type, if the values have yet to be migrated to it.
@@ -98,7 +98,7 @@ struct Values {
     const std::byte* bytes;
   };
 
-  [[nodiscard]] const std::byte* at(std::size_t row, const Sort& sort) const noexcept;
+  [[nodiscard]] const std::byte* at(std::size_t row, const ImageType& image_type) const noexcept;
 
   ValueArray owned;
   std::vector<Run> runs; ///< In order. If there are any, `owned` is not used.
@@ -108,20 +108,20 @@ struct Image {
   enum class Content : std::uint8_t { world, entities, ids };
 
   struct Column {
-    Sort* sort;
+    ImageType* image_type;
     Bits held{};
     Bits disabled{};
     Values values{};
 
     [[nodiscard]] const std::byte* at(std::size_t row) const noexcept {
-      return values.at(row, *sort);
+      return values.at(row, *image_type);
     }
   };
   /// The rows of one archetype, numbered through all its chunks, holes included.
   struct Table {
-    [[nodiscard]] const Column* find(const Sort* sort) const noexcept;
+    [[nodiscard]] const Column* find(const ImageType* image_type) const noexcept;
     /// Adds it if need be.
-    Column& column(Sort* sort);
+    Column& column(ImageType* image_type);
     [[nodiscard]] std::size_t rows() const noexcept { return entities.size(); }
 
     bool remnants = false;
@@ -132,12 +132,12 @@ struct Image {
   };
   /// In an order of making that gives each entity's lists. A symmetric link is there once.
   struct Links {
-    Sort* sort;
+    ImageType* image_type;
     std::vector<std::array<Entity, 2>> ends{};
     Values values{};
   };
   struct Resource {
-    Sort* sort;
+    ImageType* image_type;
     std::string name;
     Values value{};
   };
@@ -153,20 +153,20 @@ struct Image {
   template <class Wanted, class Visit> void for_each_value(Wanted wanted, Visit visit) const {
     for (const Table& table : tables) {
       for (const Column& column : table.columns) {
-        if (column.sort->key->link == nullptr && wanted(*column.sort)) {
-          column.held.for_each([&](std::size_t row) { visit(*column.sort, column.at(row)); });
+        if (column.image_type->key->link == nullptr && wanted(*column.image_type)) {
+          column.held.for_each([&](std::size_t row) { visit(*column.image_type, column.at(row)); });
         }
       }
     }
     for (const Links& group : links) {
-      for (std::size_t at = 0, count = wanted(*group.sort) ? group.ends.size() : 0; at < count;
-           ++at) {
-        visit(*group.sort, group.values.at(at, *group.sort));
+      for (std::size_t at = 0, count = wanted(*group.image_type) ? group.ends.size() : 0;
+           at < count; ++at) {
+        visit(*group.image_type, group.values.at(at, *group.image_type));
       }
     }
     for (const Resource& resource : resources) {
-      if (wanted(*resource.sort)) {
-        visit(*resource.sort, resource.value.at(0, *resource.sort));
+      if (wanted(*resource.image_type)) {
+        visit(*resource.image_type, resource.value.at(0, *resource.image_type));
       }
     }
   }
@@ -178,7 +178,7 @@ struct Image {
   [[nodiscard]] std::size_t count_rows() const noexcept;
 
   Content content = Content::world;
-  std::deque<Sort> sorts; ///< First, as they keep the types of the values alive.
+  std::deque<ImageType> image_types; ///< First, as they keep the types of the values alive.
   std::vector<Table> tables;
   std::vector<Links> links;
   std::vector<Resource> resources;

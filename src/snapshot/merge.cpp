@@ -42,12 +42,12 @@ public:
     map_ = SnapshotAccess::make_map(image_, &pairs);
     if (as_new_) {
       image_.for_each_value(
-          [](const Sort& sort) {
-            return may_hold(sort.type.schema(), ValueKind::entity) ||
-                   may_hold(sort.type.schema(), ValueKind::ref);
+          [](const ImageType& image_type) {
+            return may_hold(image_type.type.schema(), ValueKind::entity) ||
+                   may_hold(image_type.type.schema(), ValueKind::ref);
           },
-          [&](const Sort& sort, const void* value) {
-            remap_handles(sort.type.schema(), const_cast<void*>(value),
+          [&](const ImageType& image_type, const void* value) {
+            remap_handles(image_type.type.schema(), const_cast<void*>(value),
                           [&](Entity entity) { return map_[entity]; });
           });
     }
@@ -85,8 +85,8 @@ private:
     std::vector<Entity> sorted = saved_;
     std::ranges::sort(sorted);
     for (Image::Links& links : image_.links) {
-      if (links.sort->key->link->traits.acyclic) {
-        require_acyclic(links, links.sort->component->links.get(), sorted);
+      if (links.image_type->key->link->traits.acyclic) {
+        require_acyclic(links, links.image_type->component->links.get(), sorted);
       }
     }
     state_.watches.expect_returns();
@@ -103,7 +103,7 @@ private:
     std::vector<Component*> leaving;
     for_each_value(state_.store.row_of(entity), [&](const Column& column) {
       const bool given = std::ranges::any_of(table.columns, [&](const Image::Column& other) {
-        return other.sort->component == column.component && other.held.test(row);
+        return other.image_type->component == column.component && other.held.test(row);
       });
       if (is_saved(*column.component) && (!given || column.component->links)) {
         leaving.push_back(column.component);
@@ -124,7 +124,7 @@ private:
       bundle.parts.clear();
       values.clear();
       for (const Image::Column& column : table.columns) {
-        if (Component& component = *column.sort->component;
+        if (Component& component = *column.image_type->component;
             column.held.test(row) && !component.links) {
           bundle.parts.push_back(
               {&component, component.in_table(),
@@ -144,7 +144,7 @@ private:
   }
 
   void make_links(const Image::Links& links) {
-    Component& type = *links.sort->component;
+    Component& type = *links.image_type->component;
     const LinkTraits& traits = type.info.link->traits;
     // An entity outside the save keeps a single link that it has made since.
     const auto end_for = [&](Entity saved, bool holds_link) {
@@ -157,8 +157,8 @@ private:
       const Entity to = end_for(links.ends[at][1], traits.symmetric);
       if (from && to) {
         link(state_, type, from, to,
-             {links.sort->value_info().move,
-              const_cast<std::byte*>(links.values.at(at, *links.sort))},
+             {links.image_type->value_info().move,
+              const_cast<std::byte*>(links.values.at(at, *links.image_type))},
              true);
       }
     }
@@ -171,10 +171,10 @@ private:
       switch_to(state_, entity, nullptr, !table.disabled.test(row));
     }
     for (const Image::Column& column : table.columns) {
-      const Column* cells = column.sort->component->columns.find(place.chunk->id);
+      const Column* cells = column.image_type->component->columns.find(place.chunk->id);
       if (cells != nullptr && cells->holds(place.index) &&
           cells->is_disabled(place.index) != column.disabled.test(row)) {
-        switch_to(state_, entity, column.sort->component, !column.disabled.test(row));
+        switch_to(state_, entity, column.image_type->component, !column.disabled.test(row));
       }
     }
   }

@@ -128,28 +128,28 @@ private:
 class Migration {
 public:
   Migration(Image& image, Budget& budget) : image_(image), budget_(budget) {
-    for (std::size_t at = 0, count = image.sorts.size(); at < count; ++at) {
-      if (const RuntimeType target = image.sorts[at].target) {
+    for (std::size_t at = 0, count = image.image_types.size(); at < count; ++at) {
+      if (const RuntimeType target = image.image_types[at].target) {
         const ComponentInfo* key = TypeAccess::info(target).component;
-        successors_[&image.sorts[at]] =
-            key->transient ? nullptr : &image.sorts.emplace_back(Sort{key, target});
+        successors_[&image.image_types[at]] =
+            key->transient ? nullptr : &image.image_types.emplace_back(ImageType{key, target});
       }
     }
   }
 
   /// Returns whether the part stays. `for_each` calls its argument with each row that has a value.
   template <class ForEach>
-  bool renew(Sort*& sort, Values& values, std::size_t rows, ForEach for_each) {
-    const auto found = successors_.find(sort);
+  bool renew(ImageType*& image_type, Values& values, std::size_t rows, ForEach for_each) {
+    const auto found = successors_.find(image_type);
     if (found == successors_.end() || found->second == nullptr) {
       return found == successors_.end();
     }
-    const Sort& old = *std::exchange(sort, found->second);
-    const TypeInfo& info = TypeAccess::info(sort->type);
-    const bool by_hand = info.migrate != nullptr && old.key->version < sort->key->version;
-    Converter converter(image_, budget_, sort->name(), by_hand);
-    budget_.spend(rows, 2 * sort->value_info().size);
-    Values fresh{ValueArray(sort->value_info(), rows), {}};
+    const ImageType& old = *std::exchange(image_type, found->second);
+    const TypeInfo& info = TypeAccess::info(image_type->type);
+    const bool by_hand = info.migrate != nullptr && old.key->version < image_type->key->version;
+    Converter converter(image_, budget_, image_type->name(), by_hand);
+    budget_.spend(rows, 2 * image_type->value_info().size);
+    Values fresh{ValueArray(image_type->value_info(), rows), {}};
     for_each([&](std::size_t row) {
       void* value = fresh.owned.make_default(row);
       converter.convert(old.type.schema(), values.at(row, old), *info.schema, value);
@@ -164,12 +164,12 @@ public:
 private:
   Image& image_;
   Budget& budget_;
-  std::map<const Sort*, Sort*> successors_;
+  std::map<const ImageType*, ImageType*> successors_;
 };
 
 bool is_misplaced(const Image::Table& table, const Image::Column& column) {
-  return (column.sort->in_table() && column.held.count() != table.live.count()) ||
-         (table.remnants && !column.sort->key->retained);
+  return (column.image_type->in_table() && column.held.count() != table.live.count()) ||
+         (table.remnants && !column.image_type->key->retained);
 }
 
 void regroup(Image& image, Budget& budget) {
@@ -178,11 +178,12 @@ void regroup(Image& image, Budget& budget) {
   image.for_each_row([&](const Image::Table& table, std::size_t row) {
     std::vector<TableBuilder::Part> parts;
     for (const Image::Column& column : table.columns) {
-      if (column.held.test(row) && (!table.remnants || column.sort->key->retained)) {
-        parts.push_back(
-            {column.sort,
-             column.sort->key->link == nullptr ? const_cast<std::byte*>(column.at(row)) : nullptr,
-             column.disabled.test(row)});
+      if (column.held.test(row) && (!table.remnants || column.image_type->key->retained)) {
+        parts.push_back({column.image_type,
+                         column.image_type->key->link == nullptr
+                             ? const_cast<std::byte*>(column.at(row))
+                             : nullptr,
+                         column.disabled.test(row)});
       }
     }
     builder.add(table.entities[row], table.remnants, table.disabled.test(row), std::move(parts));
@@ -191,14 +192,14 @@ void regroup(Image& image, Budget& budget) {
 }
 
 bool needs_regrouping(const Image& image) {
-  std::set<std::pair<bool, std::set<const Sort*>>> signatures;
+  std::set<std::pair<bool, std::set<const ImageType*>>> signatures;
   return std::ranges::any_of(image.tables, [&](const Image::Table& table) {
-    std::set<const Sort*> signature;
+    std::set<const ImageType*> signature;
     for (const Image::Column& column : table.columns) {
       if (is_misplaced(table, column)) {
         return true;
       }
-      signature.insert(column.sort->in_table() ? column.sort : nullptr);
+      signature.insert(column.image_type->in_table() ? column.image_type : nullptr);
     }
     signature.erase(nullptr);
     return !signatures.emplace(table.remnants, std::move(signature)).second;
@@ -225,18 +226,18 @@ void migrate(Image& image, Budget& budget) {
   };
   for (Image::Table& table : image.tables) {
     keep_if(table.columns, [&](Image::Column& column) {
-      const bool has_values = column.sort->key->link == nullptr;
+      const bool has_values = column.image_type->key->link == nullptr;
       return migration.renew(
-          column.sort, column.values, has_values ? table.rows() : 0,
+          column.image_type, column.values, has_values ? table.rows() : 0,
           [&](auto visit) { has_values ? column.held.for_each(visit) : void(); });
     });
   }
   keep_if(image.links, [&](Image::Links& links) {
-    return migration.renew(links.sort, links.values, links.ends.size(),
+    return migration.renew(links.image_type, links.values, links.ends.size(),
                            first_rows(links.ends.size()));
   });
   keep_if(image.resources, [&](Image::Resource& resource) {
-    return migration.renew(resource.sort, resource.value, 1, first_rows(1));
+    return migration.renew(resource.image_type, resource.value, 1, first_rows(1));
   });
   if (needs_regrouping(image)) {
     regroup(image, budget);
@@ -245,11 +246,11 @@ void migrate(Image& image, Budget& budget) {
 
 void TableBuilder::add(Entity entity, bool remnant, bool disabled, std::vector<Part> parts,
                        std::size_t gap) {
-  std::ranges::sort(parts, {}, [](const Part& part) { return part.sort->name(); });
-  std::vector<const Sort*> signature;
+  std::ranges::sort(parts, {}, [](const Part& part) { return part.image_type->name(); });
+  std::vector<const ImageType*> signature;
   for (const Part& part : parts) {
-    if (part.sort->in_table()) {
-      signature.push_back(part.sort);
+    if (part.image_type->in_table()) {
+      signature.push_back(part.image_type);
     }
   }
   const std::size_t number =
@@ -276,10 +277,10 @@ std::vector<Image::Table> TableBuilder::finish(Budget& budget) {
       table.live.set(row);
       entry.disabled ? table.disabled.set(row) : void();
       for (const Part& part : entry.parts) {
-        Image::Column& column = table.column(part.sort);
+        Image::Column& column = table.column(part.image_type);
         if (column.values.owned.size() == 0) {
-          budget.spend(table.rows(), (2 * part.sort->key->size) + sizeof(void*));
-          column.values.owned = ValueArray(*part.sort->key, table.rows());
+          budget.spend(table.rows(), (2 * part.image_type->key->size) + sizeof(void*));
+          column.values.owned = ValueArray(*part.image_type->key, table.rows());
         }
         column.held.set(row);
         part.disabled ? column.disabled.set(row) : void();
@@ -290,7 +291,7 @@ std::vector<Image::Table> TableBuilder::finish(Budget& budget) {
       ++row;
     }
     std::ranges::sort(table.columns, {},
-                      [](const Image::Column& column) { return column.sort->name(); });
+                      [](const Image::Column& column) { return column.image_type->name(); });
   }
   return tables;
 }

@@ -15,7 +15,7 @@ void migrate(Image& image, Budget& budget);
 class TableBuilder {
 public:
   struct Part {
-    Sort* sort;
+    ImageType* image_type;
     void* value; ///< To be moved from by finish. Null for a link type.
     bool disabled;
   };
@@ -37,7 +37,7 @@ private:
     std::vector<Entry> entries;
   };
 
-  std::map<std::pair<bool, std::vector<const Sort*>>, std::size_t> by_signature_;
+  std::map<std::pair<bool, std::vector<const ImageType*>>, std::size_t> by_signature_;
   std::vector<Group> groups_;
 };
 

@@ -9,8 +9,8 @@
 #include "snapshot/restore.hpp"
 #include "snapshot/validate.hpp"
 #include "world/apply.hpp"
-#include "world/departure.hpp"
 #include "world/linking.hpp"
+#include "world/module_unload.hpp"
 
 namespace muster {
 
@@ -18,8 +18,8 @@ namespace detail {
 
 namespace {
 
-/// A Departure, and what keeps its definitions alive.
-class Leavers {
+/// A ModuleUnload, and what keeps its definitions alive.
+class UnloadedModules {
 public:
   void add(Module module) { modules_.push_back(module); }
   void add(const RuntimeType& definition) {
@@ -28,24 +28,24 @@ public:
   }
 
   [[nodiscard]] bool empty() const noexcept { return modules_.empty(); }
-  [[nodiscard]] Departure departure() const noexcept { return {modules_}; }
+  [[nodiscard]] ModuleUnload unloading() const noexcept { return {modules_}; }
 
 private:
   std::vector<Module> modules_;
   std::vector<RuntimeType> definitions_;
 };
 
-Bytes encode_orphans(WorldState& state, const Departure& departure, const char* call) {
-  Image image = view_world(state, call, orphans_of(state, departure));
+Bytes encode_orphans(WorldState& state, const ModuleUnload& unloading, const char* call) {
+  Image image = view_world(state, call, orphans_of(state, unloading));
   std::erase_if(image.resources, [&](const Image::Resource& resource) {
-    const ResourceKey key{TypeAccess::info(resource.sort->type).resource->id, resource.name};
-    return state.resources.leaving(state.resources.find(key), departure) == nullptr;
+    const ResourceKey key{TypeAccess::info(resource.image_type->type).resource->id, resource.name};
+    return state.resources.leaving(state.resources.find(key), unloading) == nullptr;
   });
   return encode(image, false);
 }
 
 void put_values(WorldState& state, const Image::Table& table, const Image::Column& column) {
-  Component& component = *column.sort->component;
+  Component& component = *column.image_type->component;
   column.held.for_each([&](std::size_t row) {
     const Entity entity = table.entities[row];
     if (!component.links) {
@@ -72,10 +72,10 @@ void put_decoded(WorldState& state, const Bytes& bytes, const WorldState* progra
   resources.plan(state, image, true);
   for (const Image::Links& links : image.links) {
     for (std::size_t at = 0; at < links.ends.size(); ++at) {
-      link(
-          state, *links.sort->component, links.ends[at][0], links.ends[at][1],
-          {links.sort->value_info().move, const_cast<std::byte*>(links.values.at(at, *links.sort))},
-          false);
+      link(state, *links.image_type->component, links.ends[at][0], links.ends[at][1],
+           {links.image_type->value_info().move,
+            const_cast<std::byte*>(links.values.at(at, *links.image_type))},
+           false);
     }
   }
   for (const Image::Table& table : image.tables) {
@@ -91,28 +91,28 @@ void put_decoded(WorldState& state, const Bytes& bytes, const WorldState* progra
 void detach_module(World& world, Module plugin) {
   constexpr const char* call = "detach_plugin";
   WorldState& state = state_to_change(world, call);
-  if (plugin == &module_marker || state.innermost_scope != &LaneScope::innermost) {
+  if (plugin == &module_marker || state.innermost_scope != &JobScope::innermost) {
     fail(Errc::bad_argument, {call},
          "call it from a plugin that uses the host's copy of Muster, and not one of its own");
   }
   state.timing.parked.rethrow();
 
-  Leavers leavers;
-  leavers.add(plugin);
+  UnloadedModules unloaded;
+  unloaded.add(plugin);
   for (const RuntimeType& type : state.declarations.twins) {
     if (TypeAccess::info(type).definer == plugin) {
-      leavers.add(type);
+      unloaded.add(type);
     }
   }
-  prepare_departure(state, leavers.departure());
-  encode_orphans(state, leavers.departure(), call); // For its errors, before anything changes.
+  prepare_unload(state, unloaded.unloading());
+  encode_orphans(state, unloaded.unloading(), call); // For its errors, before anything changes.
 
-  end_code(state, leavers.departure());
-  const Bytes bytes = encode_orphans(state, leavers.departure(), call);
+  end_code(state, unloaded.unloading());
+  const Bytes bytes = encode_orphans(state, unloaded.unloading(), call);
   Scope scope(state);
   put_decoded(state, bytes, nullptr);
   scope.close();
-  forget_types(state, leavers.departure());
+  forget_types(state, unloaded.unloading());
 }
 
 } // namespace detail
@@ -122,26 +122,26 @@ Result<void> adopt_types(World& world) {
   constexpr const char* call = "adopt_types";
   WorldState& state = state_to_change(world, call);
 
-  Leavers leavers;
+  UnloadedModules unloaded;
   Image none;
   Budget budget(0);
   const Catalog catalog(&state, none, budget);
   for (const RuntimeType& type : state.declarations.unknown) {
     if (catalog.program_type(type.name())) {
-      leavers.add(type);
+      unloaded.add(type);
     }
   }
-  if (leavers.empty()) {
+  if (unloaded.empty()) {
     return {};
   }
   const Result<bool> result = guarded(state, "adopt_types: ", [&] {
-    put_decoded(state, encode_orphans(state, leavers.departure(), call), &state);
+    put_decoded(state, encode_orphans(state, unloaded.unloading(), call), &state);
     return true;
   });
   if (!result) {
     return result.error();
   }
-  forget_types(state, leavers.departure());
+  forget_types(state, unloaded.unloading());
   return {};
 }
 

@@ -19,13 +19,13 @@ public:
   ~NewLinks() { end_links(type_, *graph_); }
 
   void fill(const Image::Links& links, bool use_up) {
-    const ComponentInfo& info = links.sort->value_info();
+    const ComponentInfo& info = links.image_type->value_info();
     for (std::size_t at = 0; at < links.ends.size(); ++at) {
       const auto [from, to] = links.ends[at];
       graph_->reserve(from, to);
       void* value =
           make_link_value(type_, {use_up ? info.move : info.copy,
-                                  const_cast<std::byte*>(links.values.at(at, *links.sort))});
+                                  const_cast<std::byte*>(links.values.at(at, *links.image_type))});
       graph_->add(from, to, value);
       if (type_.info.link->traits.symmetric && from != to) {
         graph_->add(to, from, value);
@@ -69,13 +69,13 @@ void announce(WorldState& state, Entity entity, bool coming, const std::vector<E
 } // namespace
 
 void bind(WorldState& state, Image& image) {
-  for (Sort& sort : image.sorts) {
-    if (sort.type && !sort.target &&
-        (state.directory.known(*sort.key) == nullptr ||
-         state.directory.known(*sort.key)->schema == nullptr)) {
-      declare(state, sort.type, sort.unknown);
+  for (ImageType& image_type : image.image_types) {
+    if (image_type.type && !image_type.target &&
+        (state.directory.known(*image_type.key) == nullptr ||
+         state.directory.known(*image_type.key)->schema == nullptr)) {
+      declare(state, image_type.type, image_type.unknown);
     }
-    sort.component = !sort.target ? &state.store.component(*sort.key) : nullptr;
+    image_type.component = !image_type.target ? &state.store.component(*image_type.key) : nullptr;
   }
   for (const auto& [key, text] : image.strings) {
     state.strings.intern(text);
@@ -86,8 +86,8 @@ Archetype& archetype_for(WorldState& state, const Image::Table& table) {
   const Scratch scratch(state);
   Vector<Component*> components(&scratch.memory());
   for (const Image::Column& column : table.columns) {
-    if (column.sort->in_table()) {
-      components.push_back(column.sort->component);
+    if (column.image_type->in_table()) {
+      components.push_back(column.image_type->component);
     }
   }
   if (table.remnants) {
@@ -99,22 +99,22 @@ Archetype& archetype_for(WorldState& state, const Image::Table& table) {
 
 void NewResources::plan(WorldState& state, const Image& image, bool use_up) {
   for (const Image::Resource& resource : image.resources) {
-    const Sort& sort = *resource.sort;
-    const ComponentInfo& info = sort.value_info();
-    const ResourceType& type = *TypeAccess::info(sort.type).resource;
+    const ImageType& image_type = *resource.image_type;
+    const ComponentInfo& info = image_type.value_info();
+    const ResourceType& type = *TypeAccess::info(image_type.type).resource;
     const ResourceKey key{type.id, resource.name};
     ValueArray value(info, 1);
-    value.make(
-        0, {use_up ? info.move : info.copy, const_cast<std::byte*>(resource.value.at(0, sort))});
+    value.make(0, {use_up ? info.move : info.copy,
+                   const_cast<std::byte*>(resource.value.at(0, image_type))});
     ResourceBody* body = state.resources.find_even_hidden(key);
     if (body == nullptr) {
-      Box<ResourceBody> made = type.make(sort.type, state.memory, value.at(0));
+      Box<ResourceBody> made = type.make(image_type.type, state.memory, value.at(0));
       body = made.get();
       body->hidden = true;
       state.resources.add(key, std::move(made));
       value = {};
     }
-    staged_.push_back({body, &sort, std::move(value)});
+    staged_.push_back({body, &image_type, std::move(value)});
   }
 }
 
@@ -122,8 +122,8 @@ void NewResources::put() noexcept {
   for (const Staged& resource : staged_) {
     resource.body->hidden = false;
     if (resource.value.size() != 0) {
-      const ComponentInfo& info = resource.sort->value_info();
-      void* place = TypeAccess::info(resource.sort->type).resource->value_in(*resource.body);
+      const ComponentInfo& info = resource.image_type->value_info();
+      void* place = TypeAccess::info(resource.image_type->type).resource->value_in(*resource.body);
       info.destroy(place);
       Value{info.move, resource.value.at(0)}.construct_at(place);
     }
@@ -166,14 +166,15 @@ public:
       announce(state, entity, true, {});
     }
     free_bare_remnants(state);
-    state.unsettled = true;
+    state.has_queued_work = true;
   }
 
 private:
   void plan_links(WorldState& state, const Image& image, const Mirror* mirror) {
     for_each_link_type(state.store, [&](Component& type) {
-      const auto found = std::ranges::find(
-          image.links, &type, [](const Image::Links& links) { return links.sort->component; });
+      const auto found = std::ranges::find(image.links, &type, [](const Image::Links& links) {
+        return links.image_type->component;
+      });
       if ((mirror != nullptr && mirror->has_links_of(type)) ||
           (found == image.links.end() && type.links->empty())) {
         return;

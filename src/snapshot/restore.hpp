@@ -5,7 +5,7 @@
 
 namespace muster::detail {
 
-/// Declares an image's types and interns its strings, and sets each Sort::component.
+/// Declares an image's types and interns its strings, and sets each ImageType::component.
 void bind(WorldState& state, Image& image);
 Archetype& archetype_for(WorldState& state, const Image::Table& table);
 
@@ -20,7 +20,7 @@ public:
 private:
   struct Staged {
     ResourceBody* body;
-    const Sort* sort;
+    const ImageType* image_type;
     ValueArray value;
   };
 

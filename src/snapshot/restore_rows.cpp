@@ -126,8 +126,8 @@ void RowRestorer::plan_chunk(Chunk& chunk, const Image::Table* table, std::size_
   for (const Image::Column& source :
        table != nullptr ? std::span(table->columns) : std::span<const Image::Column>()) {
     const std::size_t end = std::min(table->rows(), first_row + chunk.capacity);
-    if (!source.sort->in_table() && source.held.find(true, first_row, end) != end) {
-      chunk.masked_column(*source.sort->component);
+    if (!source.image_type->in_table() && source.held.find(true, first_row, end) != end) {
+      chunk.masked_column(*source.image_type->component);
     }
   }
   chunk.for_each_column([&](Column& column) { plan_column(job, column); });
@@ -144,7 +144,7 @@ void RowRestorer::plan_column(const ChunkJob& job, Column& column) {
   const Image::Column* source = nullptr;
   for (const Image::Column& other :
        job.table != nullptr ? std::span(job.table->columns) : std::span<const Image::Column>()) {
-    source = other.sort->component == &component ? &other : source;
+    source = other.image_type->component == &component ? &other : source;
   }
   Words held;
   Words disabled;

@@ -49,11 +49,11 @@ EntityIndex::Copy build_index(const Image& image, Budget& budget) {
 }
 
 void validate_links(const Image& image, const Image::Links& links, const auto& is_loaded) {
-  const std::string name(links.sort->name());
-  if (links.sort->key->link == nullptr) {
+  const std::string name(links.image_type->name());
+  if (links.image_type->key->link == nullptr) {
     reject(name + " is not a link type");
   }
-  const LinkTraits& traits = links.sort->key->link->traits;
+  const LinkTraits& traits = links.image_type->key->link->traits;
   const bool whole = image.content != Image::Content::entities;
   std::vector<std::array<Entity, 2>> edges = links.ends;
   for (const auto& [from, to] : links.ends) {
@@ -79,7 +79,7 @@ void validate_links(const Image& image, const Image::Links& links, const auto& i
               edges.end());
   std::vector<Entity> tagged;
   for (const Image::Table& table : image.tables) {
-    if (const Image::Column* column = table.find(links.sort)) {
+    if (const Image::Column* column = table.find(links.image_type)) {
       column->held.for_each([&](std::size_t row) { tagged.push_back(table.entities[row]); });
     }
   }
@@ -91,21 +91,21 @@ void validate_links(const Image& image, const Image::Links& links, const auto& i
 }
 
 void validate_lists(const Image& image) {
-  std::set<std::pair<const Sort*, std::string_view>> seen;
+  std::set<std::pair<const ImageType*, std::string_view>> seen;
   for (const Image::Resource& resource : image.resources) {
-    if (!seen.emplace(resource.sort, resource.name).second) {
-      reject("the resource " + std::string(resource.sort->name()) + " is there twice");
+    if (!seen.emplace(resource.image_type, resource.name).second) {
+      reject("the resource " + std::string(resource.image_type->name()) + " is there twice");
     }
   }
-  std::set<const Sort*> linked;
+  std::set<const ImageType*> linked;
   for (const Image::Links& links : image.links) {
-    if (!linked.insert(links.sort).second) {
-      reject("the links of type " + std::string(links.sort->name()) + " are listed twice");
+    if (!linked.insert(links.image_type).second) {
+      reject("the links of type " + std::string(links.image_type->name()) + " are listed twice");
     }
   }
   for (const Image::Table& table : image.tables) {
     const bool impossible = std::ranges::any_of(table.columns, [&](const Image::Column& column) {
-      return (column.sort->key->link != nullptr && !linked.contains(column.sort)) ||
+      return (column.image_type->key->link != nullptr && !linked.contains(column.image_type)) ||
              (table.remnants && column.disabled.any());
     });
     if (impossible ||
@@ -159,7 +159,7 @@ void require_acyclic(const Image::Links& links, const Graph* world,
       stack.pop_back();
       const auto [state, fresh] = finished.try_emplace(entity, false);
       if (!leaving && !fresh && !state->second) {
-        reject("the links of type " + std::string(links.sort->name()) +
+        reject("the links of type " + std::string(links.image_type->name()) +
                    " would close a cycle through " + describe(entity),
                Errc::cycle);
       }
@@ -190,7 +190,7 @@ void require_allowed(const WorldState& state, const Image& image) {
     components.clear();
     for (const Image::Column& column : table.columns) {
       if (column.held.test(row)) {
-        components.push_back(column.sort->component);
+        components.push_back(column.image_type->component);
       }
     }
     if (const std::string broken = table.remnants ? "" : state.rules.broken_by(components);

@@ -28,7 +28,7 @@ public:
     /// Changes whenever a chunk or column is made or freed.
     std::uint64_t layout_version = 1;
     /// Changes whenever a Remote has made columns out of date.
-    std::atomic<std::uint64_t> departures{0};
+    std::atomic<std::uint64_t> remote_writes{0};
     std::array<std::byte, max_chunk_rows> tag_cells{}; ///< Stands in for the cells of every tag.
   };
   struct Plan {

@@ -56,10 +56,10 @@ bool Directory::is_enabled(const ComponentInfo& type, Entity entity) const {
   return column != nullptr && column->holds(location.row()) && !column->is_disabled(location.row());
 }
 
-void Directory::let_go(const Departure& departure) noexcept {
-  components_.let_go(departure);
+void Directory::forget_module(const ModuleUnload& unloading) noexcept {
+  components_.forget_module(unloading);
   for (Shortcut& shortcut : shortcuts_) {
-    if (shortcut.type != nullptr && departure.takes(shortcut.type->module)) {
+    if (shortcut.type != nullptr && unloading.takes(shortcut.type->module)) {
       shortcut = {};
     }
   }

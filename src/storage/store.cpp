@@ -100,12 +100,12 @@ Component* Store::wake_component(const ComponentInfo& type) noexcept {
   return &component;
 }
 
-void Store::let_go(const Departure& departure) noexcept {
+void Store::forget_module(const ModuleUnload& unloading) noexcept {
   for (const Box<Component>& component : components_) {
-    if (!departure.takes(component->key->module)) {
+    if (!unloading.takes(component->key->module)) {
       continue;
     }
-    if (const ComponentInfo* heir = directory_.heir_of(*component, departure)) {
+    if (const ComponentInfo* heir = directory_.heir_of(*component, unloading)) {
       component->info = *heir;
       component->key = heir;
     } else {
@@ -114,10 +114,10 @@ void Store::let_go(const Departure& departure) noexcept {
       has_dormant_ = true;
     }
   }
-  directory_.let_go(departure);
-  bundle_by_key_.let_go(departure);
+  directory_.forget_module(unloading);
+  bundle_by_key_.forget_module(unloading);
   std::erase_if(bundles_,
-                [&](const Box<Bundle>& bundle) { return departure.takes(bundle->module); });
+                [&](const Box<Bundle>& bundle) { return unloading.takes(bundle->module); });
 }
 
 void Store::track(Component& component, Bookmark& bookmark) {

@@ -95,10 +95,10 @@ public:
   [[nodiscard]] std::size_t count_rows() const noexcept;
   [[nodiscard]] std::uint64_t layout_version() const noexcept { return shared_.layout_version; }
 
-  [[nodiscard]] std::uint64_t departures() const noexcept {
-    return shared_.departures.load(std::memory_order_relaxed);
+  [[nodiscard]] std::uint64_t remote_writes() const noexcept {
+    return shared_.remote_writes.load(std::memory_order_relaxed);
   }
-  void note_departure() noexcept { ++shared_.departures; }
+  void note_remote_write() noexcept { ++shared_.remote_writes; }
 
   /// The row of a placed entity.
   [[nodiscard]] Row row_at(Location location) const noexcept {
@@ -145,7 +145,7 @@ public:
   void drop_empty_chunks(Archetype& archetype) noexcept;
 
   /// A component that only those modules have met must have no column left.
-  void let_go(const Departure& departure) noexcept;
+  void forget_module(const ModuleUnload& unloading) noexcept;
 
 private:
   using Signature = std::span<Component* const>;

@@ -60,13 +60,13 @@ void Pipeline::replace_system(std::string_view name, detail::SystemMaker maker) 
 void Pipeline::remove(std::string_view name) { state("remove").replace(name, nullptr); }
 
 bool Pipeline::has(std::string_view name) const {
-  return !world_->disposed && state_->roster.find(name) != nullptr;
+  return !world_->disposed && state_->registry.find(name) != nullptr;
 }
 
 void Pipeline::enable(std::string_view name, bool on) { state("enable").enable(name, on); }
 
 bool Pipeline::enabled(std::string_view name) const {
-  return state("enabled").roster.require(name, "enabled").wanted;
+  return state("enabled").registry.require(name, "enabled").wanted;
 }
 
 void Pipeline::initialize() { state("initialize").initialize(); }
@@ -82,7 +82,7 @@ void Pipeline::set_clock(const PipelineClock& clock) { state("set_clock").set_cl
 const detail::Resources& Pipeline::resources() const { return state("resource").commons.resources; }
 
 detail::Resources& Pipeline::resources_to_set(const detail::ResourceKey& key) {
-  detail::Commons& commons = state("set_resource").commons;
+  detail::PipelineShared& commons = state("set_resource").commons;
   if (commons.resources.find(key) == nullptr) {
     detail::require_unshared(commons.world, "set_resource");
   }
@@ -98,10 +98,10 @@ std::vector<std::string> Pipeline::order() const {
 }
 
 std::vector<std::string> Pipeline::order(std::string_view stage) const {
-  const detail::Roster& roster = state("order").planned("order");
-  const std::size_t wanted = roster.stage_named(stage, {"order"});
+  const detail::SystemRegistry& registry = state("order").planned("order");
+  const std::size_t wanted = registry.stage_named(stage, {"order"});
   std::vector<std::string> names;
-  for (const detail::System* system : roster.in_order) {
+  for (const detail::System* system : registry.in_order) {
     if (system->placement.stage == wanted) {
       names.emplace_back(system->placement.name);
     }
@@ -111,14 +111,14 @@ std::vector<std::string> Pipeline::order(std::string_view stage) const {
 
 std::vector<std::string> Pipeline::stages() const {
   std::vector<std::string> names;
-  for (const detail::Stage& stage : state("stages").roster.stages()) {
+  for (const detail::Stage& stage : state("stages").registry.stages()) {
     names.emplace_back(stage.name);
   }
   return names;
 }
 
 detail::SystemBody& Pipeline::body_of(std::string_view name, const detail::TypeId& type) const {
-  detail::SystemBody& body = *state("get").roster.require(name, "get").body;
+  detail::SystemBody& body = *state("get").registry.require(name, "get").body;
   if (body.type != &type) {
     detail::fail(Errc::type_conflict, {.name = "get", .type = type.name, .label = name},
                  "the system is a " + std::string(body.type->name));

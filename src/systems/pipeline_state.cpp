@@ -1,7 +1,7 @@
 #include "systems/pipeline_state.hpp"
 
 #include "base/thread_pool.hpp"
-#include "world/upkeep.hpp"
+#include "world/maintenance.hpp"
 
 namespace muster::detail {
 
@@ -25,7 +25,7 @@ private:
 };
 
 PipelineState::PipelineState(WorldState& world, const PipelineOptions& options)
-    : commons(world, options.profile), roster(commons, options), clock(options), world_(world),
+    : commons(world, options.profile), registry(commons, options), clock(options), world_(world),
       flush_(options.flush) {
   if (options.max_steps == 0) {
     fail(Errc::bad_argument, {"Pipeline"}, "max_steps must be at least 1");
@@ -38,25 +38,25 @@ void PipelineState::require_at_rest(const Call& call) const {
   }
 }
 
-const Roster& PipelineState::planned(const char* call) {
+const SystemRegistry& PipelineState::planned(const char* call) {
   if (world_.shared) {
     require_at_rest({call});
   }
-  roster.plan();
-  return roster;
+  registry.plan();
+  return registry;
 }
 
 void PipelineState::add(std::string_view name, SystemMaker maker, const SystemOptions& options) {
   require_at_rest({.name = "add", .label = name});
   const Busy busy(*this);
-  roster.add(name, maker, options);
+  registry.add(name, maker, options);
   has_new_systems_ = true;
 }
 
 void PipelineState::replace(std::string_view name, const SystemMaker* maker) {
   require_at_rest({.name = maker != nullptr ? "replace" : "remove", .label = name});
   const Busy busy(*this);
-  Box<System> old = maker != nullptr ? roster.replace(name, *maker) : roster.remove(name);
+  Box<System> old = maker != nullptr ? registry.replace(name, *maker) : registry.remove(name);
   has_new_systems_ = true;
   FirstError error;
   end_system(std::move(old), error);
@@ -68,7 +68,7 @@ void PipelineState::end_system(Box<System> system, FirstError& error) noexcept {
   system->finalize(error);
   if (system->records) {
     // Calls that other systems made between ticks may lead to the records of this one.
-    for (const Box<System>& other : roster.systems()) {
+    for (const Box<System>& other : registry.systems()) {
       other->apply_recorded(error);
     }
     commons.batch = ++world_.batches;
@@ -76,7 +76,7 @@ void PipelineState::end_system(Box<System> system, FirstError& error) noexcept {
 }
 
 void PipelineState::enable(std::string_view name, bool on) {
-  roster.require(name, "enable").wanted = on;
+  registry.require(name, "enable").wanted = on;
   switched_ = true;
 }
 
@@ -87,7 +87,7 @@ void PipelineState::set_clock(const PipelineClock& now) {
          "the times must be finite, and the balance not negative");
   }
   clock.now = now;
-  for (const Box<System>& system : roster.systems()) {
+  for (const Box<System>& system : registry.systems()) {
     const std::uint64_t ticks = now.tick == 0 ? 0 : (now.tick - 1) % system->placement.every;
     system->owed = clock.step() * static_cast<double>(ticks);
   }
@@ -95,7 +95,7 @@ void PipelineState::set_clock(const PipelineClock& now) {
 
 void PipelineState::set_time_at_rest(const System& system) noexcept {
   commons.time = {0, clock.now.elapsed, clock.now.tick,
-                  roster.stages()[system.placement.stage].name};
+                  registry.stages()[system.placement.stage].name};
 }
 
 void PipelineState::initialize() {
@@ -108,7 +108,7 @@ void PipelineState::initialize() {
 
 void PipelineState::prepare_new_systems(FirstError& error) {
   Vector<System*> fresh(&world_.memory);
-  std::ranges::copy_if(roster.in_order, std::back_inserter(fresh),
+  std::ranges::copy_if(registry.in_order, std::back_inserter(fresh),
                        [](const System* system) { return !system->prepared; });
   if (fresh.empty()) {
     return;
@@ -116,27 +116,27 @@ void PipelineState::prepare_new_systems(FirstError& error) {
   share_among_systems(world_, error, [&] {
     run_jobs(world_.executor, fresh.size(), [&](std::size_t at) {
       System& system = *fresh[at];
-      Permit nothing(world_.memory);
-      nothing.system = system.permit.system;
-      system.lane.permit = &nothing;
-      const LaneScope scope(world_, system.lane);
-      system.lane.error.attempt([&] { system.body->prepare(); });
-      system.prepared = !system.lane.error;
-      system.lane.permit = &system.permit;
+      Entitlements nothing(world_.memory);
+      nothing.system = system.entitlements.system;
+      system.job_context.entitlements = &nothing;
+      const JobScope scope(world_, system.job_context);
+      system.job_context.error.attempt([&] { system.body->prepare(); });
+      system.prepared = !system.job_context.error;
+      system.job_context.entitlements = &system.entitlements;
     });
   });
   for (System* system : fresh) {
-    error.absorb(system->lane.error);
+    error.absorb(system->job_context.error);
   }
 }
 
 // A hook that throws is called again the next time. Those that succeeded are not.
 void PipelineState::start_new_systems() {
-  roster.plan();
+  registry.plan();
   FirstError error;
   prepare_new_systems(error);
   error.rethrow();
-  for (System* system : roster.in_order) {
+  for (System* system : registry.in_order) {
     if (system->started != 0) {
       continue;
     }
@@ -180,16 +180,16 @@ void PipelineState::tick(float delta) {
   const Busy busy(*this);
   if (switched_.load(std::memory_order_relaxed)) {
     switched_ = false;
-    std::ranges::for_each(roster.in_order, &System::latch);
+    std::ranges::for_each(registry.in_order, &System::latch);
   }
   FirstError error;
   commons.time = clock.begin_tick(delta);
-  for (std::size_t stage = 0; stage < roster.schedules.size() && !error; ++stage) {
-    commons.time.stage = roster.stages()[stage].name;
-    roster.schedules[stage]->run(world_, error);
+  for (std::size_t stage = 0; stage < registry.schedules.size() && !error; ++stage) {
+    commons.time.stage = registry.stages()[stage].name;
+    registry.schedules[stage]->run(world_, error);
     apply_recorded(error);
   }
-  for (System* system : roster.deferring) {
+  for (System* system : registry.deferring) {
     system->end_doomed_tasks(error);
   }
   world_.watches.wind_clocks();
@@ -199,15 +199,17 @@ void PipelineState::tick(float delta) {
 }
 
 void PipelineState::apply_recorded(FirstError& error) noexcept {
-  for (System* system : roster.deferring) {
+  for (System* system : registry.deferring) {
     system->apply_recorded(error);
   }
   // A hook may have kept some ParallelCommands. What it recorded waits for the next stage's end.
-  const auto is_applied = [](const System* system) { return system->lane.after_stage.empty(); };
-  if (!roster.deferring.empty() && std::ranges::all_of(roster.deferring, is_applied)) {
-    for (System* system : roster.deferring) {
-      if (system->lane.keeps_records) {
-        system->lane.forget_records();
+  const auto is_applied = [](const System* system) {
+    return system->job_context.after_stage.empty();
+  };
+  if (!registry.deferring.empty() && std::ranges::all_of(registry.deferring, is_applied)) {
+    for (System* system : registry.deferring) {
+      if (system->job_context.keeps_records) {
+        system->job_context.forget_records();
       }
     }
     commons.batch = ++world_.batches;
@@ -216,7 +218,7 @@ void PipelineState::apply_recorded(FirstError& error) noexcept {
 
 void PipelineState::finalize(FirstError& error) noexcept {
   const Busy busy(*this);
-  Vector<Box<System>> systems = roster.remove_all();
+  Vector<Box<System>> systems = registry.remove_all();
   for (const Box<System>& system : systems) {
     system->apply_recorded(error);
   }
@@ -226,9 +228,9 @@ void PipelineState::finalize(FirstError& error) noexcept {
   commons.resources.clear();
 }
 
-void PipelineState::require_independent(const Departure& departure) const {
-  for (const Box<System>& system : roster.systems()) {
-    if (const std::string_view need = system->leaves(departure) ? "" : system->need_of(departure);
+void PipelineState::require_independent(const ModuleUnload& unloading) const {
+  for (const Box<System>& system : registry.systems()) {
+    if (const std::string_view need = system->leaves(unloading) ? "" : system->need_of(unloading);
         !need.empty()) {
       fail(Errc::bad_argument, {"detach_plugin", need},
            "system \"" + std::string(system->placement.name) +
@@ -238,26 +240,26 @@ void PipelineState::require_independent(const Departure& departure) const {
   }
 }
 
-void PipelineState::let_go(const Departure& departure, FirstError& error) noexcept {
+void PipelineState::forget_module(const ModuleUnload& unloading, FirstError& error) noexcept {
   const auto turn = [&](const Box<System>& system) {
-    return std::tuple(system->leaves(departure), system->started, system->placement.serial);
+    return std::tuple(system->leaves(unloading), system->started, system->placement.serial);
   };
-  while (!roster.systems().empty()) {
-    const System& last = **std::ranges::max_element(roster.systems(), {}, turn);
-    const std::size_t before = roster.systems().size();
-    if (last.leaves(departure)) {
+  while (!registry.systems().empty()) {
+    const System& last = **std::ranges::max_element(registry.systems(), {}, turn);
+    const std::size_t before = registry.systems().size();
+    if (last.leaves(unloading)) {
       error.attempt([&] { replace(last.placement.name, nullptr); });
     }
-    if (roster.systems().size() == before) {
+    if (registry.systems().size() == before) {
       break;
     }
   }
-  commons.resources.let_go(departure);
-  commons.subjects.let_go(departure);
+  commons.resources.forget_module(unloading);
+  commons.subjects.forget_module(unloading);
 }
 
 void PipelineState::trim() noexcept {
-  for (const Box<System>& system : roster.systems()) {
+  for (const Box<System>& system : registry.systems()) {
     system->trim();
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "systems/pipeline_clock.hpp"
-#include "systems/roster.hpp"
+#include "systems/system_registry.hpp"
 
 namespace muster::detail {
 
@@ -21,16 +21,16 @@ public:
 
   void finalize(FirstError& error) noexcept override;
   void trim() noexcept override;
-  void require_independent(const Departure& departure) const override;
-  void let_go(const Departure& departure, FirstError& error) noexcept override;
+  void require_independent(const ModuleUnload& unloading) const override;
+  void forget_module(const ModuleUnload& unloading, FirstError& error) noexcept override;
 
   /// With its plan up to date.
-  const Roster& planned(const char* call);
+  const SystemRegistry& planned(const char* call);
   /// Error: during_iteration, while systems may be at work on other threads or in this pipeline.
   void require_at_rest(const Call& call) const;
 
-  Commons commons;
-  Roster roster;
+  PipelineShared commons;
+  SystemRegistry registry;
   StepClock clock;
 
 private:

@@ -26,7 +26,7 @@ public:
     return kept;
   }
 
-  void let_go(const Departure& departure) noexcept { known_.let_go(departure); }
+  void forget_module(const ModuleUnload& unloading) noexcept { known_.forget_module(unloading); }
 
 private:
   struct Kept : TypeId {

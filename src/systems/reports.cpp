@@ -42,13 +42,13 @@ std::string microseconds(Profile::Clock::duration time) {
 
 class DotWriter {
 public:
-  std::string write(const Roster& roster) {
+  std::string write(const SystemRegistry& registry) {
     out_ = "digraph pipeline {\n  graph [fontname=Helvetica, labeljust=l, ranksep=0.3];\n"
            "  node [fontname=Helvetica, shape=box, style=rounded];\n"
            "  edge [fontname=Helvetica, fontsize=10];\n";
-    for (std::size_t stage = 0; stage < roster.stages().size(); ++stage) {
-      if (!roster.schedules[stage]->nodes().empty()) {
-        write_stage(stage, roster.stages()[stage].name, *roster.schedules[stage]);
+    for (std::size_t stage = 0; stage < registry.stages().size(); ++stage) {
+      if (!registry.schedules[stage]->nodes().empty()) {
+        write_stage(stage, registry.stages()[stage].name, *registry.schedules[stage]);
       }
     }
     return out_ + edges_ + "}\n";
@@ -79,7 +79,7 @@ private:
       const Schedule::Node& node = schedule.nodes()[at];
       const System& system = *node.system;
       out_ += "    " + id(at) + " [label=" + dot_string(system.placement.name) +
-              (system.permit.alone ? ", style=filled" : "") +
+              (system.entitlements.alone ? ", style=filled" : "") +
               (system.wanted ? "" : ", fontcolor=gray50") + "];\n";
       if (node.waits == 0) {
         follow_last(id(at));
@@ -111,9 +111,9 @@ private:
 
 } // namespace
 
-std::string write_chrome_trace(const Roster& roster) {
+std::string write_chrome_trace(const SystemRegistry& registry) {
   std::vector<std::pair<const Profile::Span*, const System*>> spans;
-  for (const System* system : roster.in_order) {
+  for (const System* system : registry.in_order) {
     for (const Profile::Span& span : system->profile.spans) {
       spans.emplace_back(&span, system);
     }
@@ -131,7 +131,7 @@ std::string write_chrome_trace(const Roster& roster) {
     out +=
         R"({"name":)" +
         json_string(std::string(system->placement.name) + (span->commands ? " (commands)" : "")) +
-        R"(,"cat":)" + json_string(roster.stages()[system->placement.stage].name) +
+        R"(,"cat":)" + json_string(registry.stages()[system->placement.stage].name) +
         R"(,"ph":"X","pid":1,"tid":)" + std::to_string(thread + 1) + R"(,"ts":)" +
         microseconds(span->start - spans.front().first->start) + R"(,"dur":)" +
         microseconds(span->length) + R"(,"args":{"tick":)" + std::to_string(span->tick) + "}}";
@@ -139,6 +139,6 @@ std::string write_chrome_trace(const Roster& roster) {
   return out + "\n]}\n";
 }
 
-std::string write_graphviz(const Roster& roster) { return DotWriter().write(roster); }
+std::string write_graphviz(const SystemRegistry& registry) { return DotWriter().write(registry); }
 
 } // namespace muster::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "systems/roster.hpp"
+#include "systems/system_registry.hpp"
 
 #include <string>
 
@@ -8,7 +8,7 @@
 
 namespace muster::detail {
 
-std::string write_chrome_trace(const Roster& roster);
-std::string write_graphviz(const Roster& roster);
+std::string write_chrome_trace(const SystemRegistry& registry);
+std::string write_graphviz(const SystemRegistry& registry);
 
 } // namespace muster::detail

@@ -33,7 +33,7 @@ Schedule::Schedule(std::pmr::memory_resource& memory, const Sorted& sorted)
 void Schedule::find_phases() {
   bool open = false;
   for (std::uint32_t at = 0; at < nodes_.size(); ++at) {
-    const bool alone = nodes_[at].system->permit.alone;
+    const bool alone = nodes_[at].system->entitlements.alone;
     if (alone || !open) {
       phases_.push_back({at, at, false});
     }
@@ -58,7 +58,7 @@ Vector<Schedule::Pair> Schedule::find_pairs(const Sorted& sorted) const {
       for (; demand != sorted.demands.end() && demand->second == at; ++demand) {
         wait_for(demand->first, nullptr);
       }
-      for (const Use& use : nodes_[at].system->permit.uses) {
+      for (const Use& use : nodes_[at].system->entitlements.uses) {
         const Group datum = Group::sources_of(use);
         Vector<std::uint32_t>& readers = readers_since[datum];
         if (const auto writer = last_writer.find(datum);
@@ -87,7 +87,7 @@ void Schedule::sort_and_merge(Vector<Pair>& pairs) {
 }
 
 void Schedule::run(WorldState& world, FirstError& error) noexcept {
-  const LaneKeeper keeper(world);
+  const JobContextKeeper keeper(world);
   for (const Phase& phase : phases_) {
     if (phase.overlaps && world.executor != nullptr) {
       run_overlapping(world, phase, error);
@@ -156,7 +156,7 @@ void Schedule::run_from(WorldState& world, std::uint32_t first) noexcept {
   for (Node* node = &nodes_[first]; node != nullptr;) {
     const bool skipped = node->skipped.load(std::memory_order_relaxed);
     if (!skipped) {
-      const LaneScope scope(world, node->system->lane);
+      const JobScope scope(world, node->system->job_context);
       node->system->run(node->error);
     }
     if (skipped || node->error) {

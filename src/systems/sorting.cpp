@@ -16,8 +16,8 @@ public:
             std::pmr::memory_resource& memory)
       : systems_(systems), ordering_(ordering), call_(call), memory_(memory), members_(&memory),
         later_(systems.size(), &memory), words_(words_for(count())) {
-    for_all_ties([&](Index system, Tie tie, const Group& group) {
-      if (tie == Tie::member) {
+    for_all_ties([&](Index system, OrderConstraint constraint, const Group& group) {
+      if (constraint == OrderConstraint::member) {
         members_[group].push_back(system);
       }
     });
@@ -55,7 +55,7 @@ public:
 private:
   struct Edge {
     Index to;
-    Tie tie;
+    OrderConstraint constraint;
     const Group* group;
   };
 
@@ -65,22 +65,24 @@ private:
 
   template <class Visit> void for_all_ties(Visit visit) const {
     for (Index system = 0; system < count(); ++system) {
-      for_each_tie(*systems_[system], ordering_,
-                   [&](Tie tie, const Group& group) { visit(system, tie, group); });
+      for_each_constraint(*systems_[system], ordering_,
+                          [&](OrderConstraint constraint, const Group& group) {
+                            visit(system, constraint, group);
+                          });
     }
   }
 
   void add_demands() {
-    for_all_ties([&](Index system, Tie tie, const Group& group) {
-      if (tie == Tie::member || group.kind == Group::Kind::sources) {
+    for_all_ties([&](Index system, OrderConstraint constraint, const Group& group) {
+      if (constraint == OrderConstraint::member || group.kind == Group::Kind::sources) {
         return;
       }
       const auto& [kept, members] = *members_.try_emplace(group).first;
       for (const Index other : members) {
         if (other != system || group.kind == Group::Kind::system) {
-          const auto [from, to] =
-              tie == Tie::after ? std::pair(other, system) : std::pair(system, other);
-          later_[from].push_back({to, tie, &kept});
+          const auto [from, to] = constraint == OrderConstraint::after ? std::pair(other, system)
+                                                                       : std::pair(system, other);
+          later_[from].push_back({to, constraint, &kept});
         }
       }
     });
@@ -89,12 +91,12 @@ private:
   void add_data_flow() {
     const Vector<Word> reach = find_reach();
     ByGroup<Vector<Index>> readers(&memory_);
-    for_all_ties([&](Index system, Tie tie, const Group& group) {
-      if (tie == Tie::after && group.kind == Group::Kind::sources) {
+    for_all_ties([&](Index system, OrderConstraint constraint, const Group& group) {
+      if (constraint == OrderConstraint::after && group.kind == Group::Kind::sources) {
         readers[group].push_back(system);
       }
     });
-    for_all_ties([&](Index /*system*/, Tie /*tie*/, const Group& group) {
+    for_all_ties([&](Index /*system*/, OrderConstraint /*constraint*/, const Group& group) {
       if (const auto entry = readers.extract(group)) {
         const auto& [kept, writers] = *members_.try_emplace(group).first;
         add_flow(kept, writers, entry.mapped(), reach);
@@ -109,7 +111,7 @@ private:
     Vector<Word> is_writer(words_, &memory_);
     for (const Index writer : writers) {
       is_writer[writer / word_bits] |= bit_of(writer);
-      later_[writer].push_back({hub, Tie::after, &group});
+      later_[writer].push_back({hub, OrderConstraint::after, &group});
     }
     for (const Index reader : readers) {
       const Word* behind = &reach[reader * words_];
@@ -118,12 +120,12 @@ private:
         overruled |= behind[word] & is_writer[word];
       }
       if (overruled == 0) {
-        later_[hub].push_back({reader, Tie::after, &group});
+        later_[hub].push_back({reader, OrderConstraint::after, &group});
         continue;
       }
       for (const Index writer : writers) {
         if (!test_bit(behind, writer)) {
-          later_[writer].push_back({reader, Tie::after, &group});
+          later_[writer].push_back({reader, OrderConstraint::after, &group});
         }
       }
     }
@@ -221,8 +223,9 @@ private:
     if (group.kind == Group::Kind::sources) {
       return quoted(from) + " writes " + type + ", which " + quoted(edge.to) + " reads";
     }
-    std::string rule = edge.tie == Tie::after ? quoted(edge.to) + " runs after " + quoted(from)
-                                              : quoted(from) + " runs before " + quoted(edge.to);
+    std::string rule = edge.constraint == OrderConstraint::after
+                           ? quoted(edge.to) + " runs after " + quoted(from)
+                           : quoted(from) + " runs before " + quoted(edge.to);
     if (group.kind == Group::Kind::system) {
       return rule;
     }

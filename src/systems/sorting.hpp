@@ -1,6 +1,6 @@
 #pragma once
 
-#include "systems/ties.hpp"
+#include "systems/order_constraints.hpp"
 
 #include <span>
 

@@ -45,15 +45,16 @@ std::optional<Stage::Rank> Stage::free_rank(const System& system) const {
   Rank floor = no_floor;
   Rank ceiling = no_ceiling;
   bool names_itself = false;
-  for_each_tie(system, ordering_, [&](Tie tie, const Group& group) {
-    names_itself = names_itself || (tie != Tie::member && group.kind == Group::Kind::system &&
-                                    group.name == system.placement.name);
+  for_each_constraint(system, ordering_, [&](OrderConstraint constraint, const Group& group) {
+    names_itself =
+        names_itself || (constraint != OrderConstraint::member &&
+                         group.kind == Group::Kind::system && group.name == system.placement.name);
     const auto found = bounds_.find(group);
     const Bounds bounds = found != bounds_.end() ? found->second : Bounds{};
-    if (tie == Tie::member) {
+    if (constraint == OrderConstraint::member) {
       floor = std::max(floor, bounds.highest_before);
       ceiling = std::min(ceiling, bounds.lowest_after);
-    } else if (tie == Tie::after) {
+    } else if (constraint == OrderConstraint::after) {
       floor = std::max(floor, bounds.highest_member);
     } else {
       ceiling = std::min(ceiling, bounds.lowest_member);
@@ -77,12 +78,12 @@ std::optional<Stage::Rank> Stage::free_rank(const System& system) const {
 }
 
 void Stage::note(ByGroup<Bounds>& bounds, const System& system, Rank rank) const {
-  for_each_tie(system, ordering_, [&](Tie tie, const Group& group) {
+  for_each_constraint(system, ordering_, [&](OrderConstraint constraint, const Group& group) {
     Bounds& known = bounds[group];
-    if (tie == Tie::member) {
+    if (constraint == OrderConstraint::member) {
       known.lowest_member = std::min(known.lowest_member, rank);
       known.highest_member = std::max(known.highest_member, rank);
-    } else if (tie == Tie::after) {
+    } else if (constraint == OrderConstraint::after) {
       known.lowest_after = std::min(known.lowest_after, rank);
     } else {
       known.highest_before = std::max(known.highest_before, rank);

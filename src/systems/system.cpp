@@ -21,8 +21,8 @@ private:
 
 } // namespace
 
-System::System(Commons& shared, const Placement& where)
-    : commons(shared), permit(shared.world.memory), lane(shared.world.memory, nullptr),
+System::System(PipelineShared& shared, const Placement& where)
+    : commons(shared), entitlements(shared.world.memory), job_context(shared.world.memory, nullptr),
       commands(shared.world.memory), placement(where, shared.world.memory),
       flow(&shared.world.memory), profile(shared.world.memory, shared.profile),
       cursors_(&shared.world.memory), watches_(&shared.world.memory),
@@ -30,10 +30,10 @@ System::System(Commons& shared, const Placement& where)
   core = &shared.world;
   time = &shared.time;
   world = &shared.world.owner;
-  direct = &lane.direct;
-  permit.system = placement.name;
-  lane.permit = &permit;
-  lane.batch = &shared.batch;
+  direct = &job_context.direct;
+  entitlements.system = placement.name;
+  job_context.entitlements = &entitlements;
+  job_context.batch = &shared.batch;
 }
 
 System::~System() {
@@ -45,12 +45,12 @@ System::~System() {
   }
   body = {};
   condition_ = {};
-  lane.after_stage.discard();
+  job_context.after_stage.discard();
   discard_queue(commons.world, commands);
-  const auto let_go = [](auto* reader) { release(*reader); };
-  std::ranges::for_each(cursors_, let_go);
-  std::ranges::for_each(watches_, let_go);
-  std::ranges::for_each(windows_, let_go);
+  const auto forget_module = [](auto* reader) { release(*reader); };
+  std::ranges::for_each(cursors_, forget_module);
+  std::ranges::for_each(watches_, forget_module);
+  std::ranges::for_each(windows_, forget_module);
 }
 
 void System::make_body(SystemMaker maker) {
@@ -59,7 +59,7 @@ void System::make_body(SystemMaker maker) {
   condition_ = placement.run_if.make(*this, commons.world.memory);
   // A task can keep the reference.
   if (initialize_takes_world_ && initialize_takes_tasks_) {
-    permit.whole_world = permit.alone = true;
+    entitlements.whole_world = entitlements.alone = true;
   }
   if (tasks || placement.every > 1) {
     time = &own_time_;
@@ -91,13 +91,13 @@ void System::latch() noexcept {
 }
 
 template <class Call> void System::run_hook(FirstError& error, Call call) noexcept {
-  const LaneKeeper keeper(commons.world);
+  const JobContextKeeper keeper(commons.world);
   const FrameSource frames(tasks.get());
   // Nothing runs beside a hook.
-  const bool was_whole = std::exchange(permit.whole_world, true);
+  const bool was_whole = std::exchange(entitlements.whole_world, true);
   const Turn turn(*this, true);
   error.attempt(call);
-  permit.whole_world = was_whole;
+  entitlements.whole_world = was_whole;
   turn.end(error);
 }
 
@@ -153,7 +153,7 @@ void System::run_fully(FirstError& error) noexcept {
 void System::run_turn(FirstError& error) noexcept {
   const auto start = commons.profile ? Profile::Clock::now() : Profile::Clock::time_point();
   const FrameSource frames(tasks.get());
-  const Turn turn(*this, permit.whole_world);
+  const Turn turn(*this, entitlements.whole_world);
   bool ran = false;
   error.attempt([&] {
     ran = !condition_ || condition_->execute(*this);
@@ -182,29 +182,29 @@ void System::apply_commands(FirstError& error) noexcept {
   if (state.depth != 0) {
     return;
   }
-  const LaneKeeper keeper(state);
-  keeper.use_own_lane();
+  const JobContextKeeper keeper(state);
+  keeper.use_own_context();
   apply_queue(state, commands);
   (error ? state.timing.parked : error).absorb(state.timing.error);
 }
 
 void System::apply_recorded(FirstError& error) noexcept {
-  if (lane.after_stage.empty()) {
+  if (job_context.after_stage.empty()) {
     return;
   }
   WorldState& state = commons.world;
   const auto start = commons.profile ? Profile::Clock::now() : Profile::Clock::time_point();
-  lane.after_stage.replay(state, state.depth == 0 ? &commands : nullptr, error);
+  job_context.after_stage.replay(state, state.depth == 0 ? &commands : nullptr, error);
   apply_commands(error);
   if (commons.profile) {
     profile.note(start, commons.time.tick, true);
   }
 }
 
-std::string_view System::need_of(const Departure& departure) const {
+std::string_view System::need_of(const ModuleUnload& unloading) const {
   for (const ResourceBody* held : resources_) {
     for (const Resources* resources : {&commons.world.resources, &commons.resources}) {
-      if (const TypeId* type = resources->leaving(held, departure)) {
+      if (const TypeId* type = resources->leaving(held, unloading)) {
         return type->name;
       }
     }
@@ -216,13 +216,13 @@ std::string_view System::need_of(const Departure& departure) const {
     }
   }
   const auto found = std::ranges::find_if(
-      types, [&](const RuntimeType& type) { return type && detail::leaves(type, departure); });
+      types, [&](const RuntimeType& type) { return type && detail::leaves(type, unloading); });
   return found != types.end() ? found->name() : std::string_view();
 }
 
 void System::trim() noexcept {
   commands.trim();
-  lane.trim();
+  job_context.trim();
   if (tasks) {
     tasks->trim();
   }

@@ -12,8 +12,8 @@
 namespace muster::detail {
 
 /// What the systems of one pipeline have in common.
-struct Commons {
-  Commons(WorldState& state, bool timed)
+struct PipelineShared {
+  PipelineShared(WorldState& state, bool timed)
       : world(state), resources(state.memory), subjects(state.memory), batch(++state.batches),
         profile(timed) {}
 
@@ -29,7 +29,7 @@ struct Commons {
 /// One system: its parameters, what they entitle it to, and what it has queued.
 class System final : public SystemContext {
 public:
-  System(Commons& shared, const Placement& where);
+  System(PipelineShared& shared, const Placement& where);
   System(const System&) = delete;
   System& operator=(const System&) = delete;
   ~System();
@@ -47,7 +47,7 @@ public:
       run_fully(error);
       return;
     }
-    const Turn turn(*this, permit.whole_world);
+    const Turn turn(*this, entitlements.whole_world);
     error.attempt([&] { body->execute(*this); });
     turn.end(error);
   }
@@ -61,17 +61,17 @@ public:
   void trim() noexcept;
 
   /// Whether one of those modules made its body or its run condition.
-  [[nodiscard]] bool leaves(const Departure& departure) const noexcept {
-    return departure.takes(body->origin) || (condition_ && departure.takes(condition_->origin));
+  [[nodiscard]] bool leaves(const ModuleUnload& unloading) const noexcept {
+    return unloading.takes(body->origin) || (condition_ && unloading.takes(condition_->origin));
   }
   /// The name of a resource or run-time type of those modules that it needs, or nothing.
-  [[nodiscard]] std::string_view need_of(const Departure& departure) const;
+  [[nodiscard]] std::string_view need_of(const ModuleUnload& unloading) const;
 
-  Commons& commons;
+  PipelineShared& commons;
   Box<SystemBody> body;
   bool simple = false; ///< A run is nothing but a call.
-  Permit permit;
-  Lane lane;
+  Entitlements entitlements;
+  JobContext job_context;
   CommandQueue commands;
 
   Placement placement;
@@ -92,15 +92,15 @@ private:
   public:
     MUSTER_INLINE Turn(System& system, bool whole_world) noexcept
         : system_(system), world_(system.commons.world) {
-      system.lane.direct = true;
+      system.job_context.direct = true;
       if (!world_.shared) {
-        world_.lane = &system.lane;
+        world_.job_context = &system.job_context;
         world_.restricted = !whole_world;
       }
     }
-    /// The caller puts the world's lane back, once for many systems.
+    /// The caller puts the world's job context back, once for many systems.
     MUSTER_INLINE void end(FirstError& error) const noexcept {
-      system_.lane.direct = false;
+      system_.job_context.direct = false;
       if (!system_.commands.empty()) [[unlikely]] {
         system_.apply_commands(error);
       }
@@ -139,40 +139,40 @@ private:
 };
 
 /// Gives the world back to the code that runs systems, when it ends.
-class LaneKeeper {
+class JobContextKeeper {
 public:
-  explicit LaneKeeper(WorldState& world) noexcept
-      : world_(world), lane_(world.lane), restricted_(world.restricted) {}
-  LaneKeeper(const LaneKeeper&) = delete;
-  LaneKeeper& operator=(const LaneKeeper&) = delete;
-  ~LaneKeeper() {
-    world_.lane = lane_;
+  explicit JobContextKeeper(WorldState& world) noexcept
+      : world_(world), job_context_(world.job_context), restricted_(world.restricted) {}
+  JobContextKeeper(const JobContextKeeper&) = delete;
+  JobContextKeeper& operator=(const JobContextKeeper&) = delete;
+  ~JobContextKeeper() {
+    world_.job_context = job_context_;
     world_.restricted = restricted_;
   }
 
   /// For code that runs as no system, such as hooks.
-  void use_own_lane() const noexcept {
-    world_.lane = &world_.own_lane;
+  void use_own_context() const noexcept {
+    world_.job_context = &world_.own_context;
     world_.restricted = false;
   }
 
 private:
   WorldState& world_;
-  Lane* lane_;
+  JobContext* job_context_;
   bool restricted_;
 };
 
-/// Runs `work`, whose jobs each open a LaneScope for a system.
+/// Runs `work`, whose jobs each open a JobScope for a system.
 template <class Work>
 void share_among_systems(WorldState& world, FirstError& error, Work work) noexcept {
-  const LaneKeeper keeper(world);
+  const JobContextKeeper keeper(world);
   error.attempt([&] {
     Scope scope(world);
     {
       world.shared = world.overlapping = world.restricted = true;
       const OnExit take_back([&] {
         world.shared = world.overlapping = false;
-        keeper.use_own_lane();
+        keeper.use_own_context();
       });
       work();
     }

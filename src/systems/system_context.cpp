@@ -28,7 +28,7 @@ template <class T>
 const T& take_next(const System& system, const std::vector<T>& options, std::size_t& taken,
                    std::string_view option) {
   if (taken == options.size()) {
-    fail(Errc::bad_argument, {.name = "add", .label = system.permit.system},
+    fail(Errc::bad_argument, {.name = "add", .label = system.entitlements.system},
          "it has more run-time parameters than its options have " + std::string(option));
   }
   return options[taken++];
@@ -38,7 +38,7 @@ const T& take_next(const System& system, const std::vector<T>& options, std::siz
 
 void SystemContext::take(const Use& use) {
   if (hook_ != Hook::finalize) {
-    note_use(system_of(*this).permit.uses, canonical_use(system_of(*this), use));
+    note_use(system_of(*this).entitlements.uses, canonical_use(system_of(*this), use));
   }
   take_deferred(use);
 }
@@ -52,20 +52,20 @@ void SystemContext::take_deferred(const Use& use) {
 void SystemContext::take_world() noexcept {
   System& system = system_of(*this);
   if (hook_ == Hook::execute) {
-    system.permit.whole_world = system.permit.alone = true;
+    system.entitlements.whole_world = system.entitlements.alone = true;
   }
   system.initialize_takes_world_ |= hook_ == Hook::initialize;
 }
 
 Route SystemContext::take_commands() noexcept {
   System& system = system_of(*this);
-  system.permit.alone |= hook_ != Hook::finalize;
+  system.entitlements.alone |= hook_ != Hook::finalize;
   return {core, &system.commands};
 }
 
 Recorder SystemContext::take_parallel_commands() noexcept {
   system_of(*this).records = true;
-  return {core, &system_of(*this).lane};
+  return {core, &system_of(*this).job_context};
 }
 
 TaskRunner& SystemContext::take_tasks() {
@@ -73,7 +73,7 @@ TaskRunner& SystemContext::take_tasks() {
   WorldState& state = system.commons.world;
   system.initialize_takes_tasks_ |= hook_ == Hook::initialize;
   if (!system.tasks) {
-    system.tasks = Box<TaskRunner>::make(state.memory, state, system.lane, system.own_time_,
+    system.tasks = Box<TaskRunner>::make(state.memory, state, system.job_context, system.own_time_,
                                          system.commons.epoch);
   }
   return *system.tasks;
@@ -143,8 +143,9 @@ ResourceBody& SystemContext::require_resource(UseKind kind, const ResourceKey& k
   ResourceBody* body = (scoped ? system.commons.resources : state_of(*core).resources).find(key);
   if (body == nullptr) {
     fail(Errc::missing_resource, {scoped ? "Scoped" : "Res", key.type->name, {}, key.name},
-         "system \"" + std::string(system.permit.system) + "\" needs this resource; call the " +
-             (scoped ? "pipeline" : "world") + "'s set_resource before run");
+         "system \"" + std::string(system.entitlements.system) +
+             "\" needs this resource; call the " + (scoped ? "pipeline" : "world") +
+             "'s set_resource before run");
   }
   system.resources_.push_back(body);
   return *body;

@@ -55,14 +55,14 @@ public:
   void add(TaskRecord& task) noexcept {
     task.sleepers = this;
     heap_.push_back(&task);
-    settle(task, heap_.size() - 1);
+    apply_queued(task, heap_.size() - 1);
   }
   void remove(TaskRecord& task) noexcept {
     task.sleepers = nullptr;
     TaskRecord& last = *heap_.back();
     heap_.pop_back();
     if (&last != &task) {
-      settle(last, task.bed);
+      apply_queued(last, task.bed);
     }
   }
 
@@ -71,7 +71,7 @@ private:
     heap_[bed] = &task;
     task.bed = bed;
   }
-  void settle(TaskRecord& task, std::size_t bed) noexcept {
+  void apply_queued(TaskRecord& task, std::size_t bed) noexcept {
     for (; bed > 0 && task.due < heap_[(bed - 1) / 2]->due; bed = (bed - 1) / 2) {
       put(*heap_[(bed - 1) / 2], bed);
     }

@@ -32,20 +32,21 @@ constexpr double rounding_allowance = 1 - 1e-6;
 } // namespace
 
 LoopGauge TaskRunner::gauge_loops() const noexcept {
-  const std::uint32_t& depth = world_.shared ? lane_.depth : world_.depth;
+  const std::uint32_t& depth = world_.shared ? job_context_.depth : world_.depth;
   return {&depth, depth};
 }
 
-TaskRunner::TaskRunner(WorldState& world, Lane& lane, const Time& clock, const std::uint64_t& epoch)
-    : memory(TaskMemory::of(world)), time(clock), world_(world), lane_(lane), epoch_(epoch),
-      awake_(&world.memory), waking_(&world.memory), started_(&world.memory),
+TaskRunner::TaskRunner(WorldState& world, JobContext& job_context, const Time& clock,
+                       const std::uint64_t& epoch)
+    : memory(TaskMemory::of(world)), time(clock), world_(world), job_context_(job_context),
+      epoch_(epoch), awake_(&world.memory), waking_(&world.memory), started_(&world.memory),
       by_runs_(world.memory), by_seconds_(world.memory), giving_way_(&memory) {}
 
 void TaskRunner::require_own_thread(const char* call) const {
   require_outside_job(world_, call, "gather the entities, and do it after the loop");
-  if (world_.shared && find_lane(world_) != &lane_) {
+  if (world_.shared && find_job_context(world_) != &job_context_) {
     fail(Errc::undeclared, {call},
-         "the task belongs to system \"" + std::string(lane_.permit->system) +
+         "the task belongs to system \"" + std::string(job_context_.entitlements->system) +
              "\", which may be running on another thread");
   }
 }
@@ -78,7 +79,7 @@ TaskHandle TaskRunner::start(TaskOwner frame) {
   follow(task, error);
   loops_ = outer;
   if (has_ended(task)) {
-    let_go(task);
+    forget_module(task);
   } else {
     started_.push_back(&task);
   }
@@ -118,7 +119,7 @@ void TaskRunner::end(TaskRecord& task) noexcept {
   retain(task);
   if (task.sleepers != nullptr) {
     task.sleepers->remove(task);
-    let_go(task);
+    forget_module(task);
   }
   {
     const TaskOwner root = std::move(task.root);
@@ -133,7 +134,7 @@ void TaskRunner::end(TaskRecord& task) noexcept {
   release(task);
 }
 
-void TaskRunner::let_go(TaskRecord& task) noexcept {
+void TaskRunner::forget_module(TaskRecord& task) noexcept {
   --count_;
   release(task);
 }
@@ -144,9 +145,10 @@ void TaskRunner::cancel(TaskRecord& task) noexcept {
   }
   // Destructors in the frames use the entitlements of the task's system. The rule is the same on
   // one thread, so that they run at the same point on any number.
-  const Lane* caller = find_lane(world_);
-  const bool alone = !world_.shared && (caller->permit == nullptr || caller->permit->alone);
-  if (caller != &lane_ && !alone) {
+  const JobContext* caller = find_job_context(world_);
+  const bool alone =
+      !world_.shared && (caller->entitlements == nullptr || caller->entitlements->alone);
+  if (caller != &job_context_ && !alone) {
     retain(task);
     task.next_doomed = doomed_.load();
     while (!doomed_.compare_exchange_weak(task.next_doomed, &task)) {
@@ -214,7 +216,7 @@ bool TaskRunner::file(TaskRecord& task) noexcept {
 void TaskRunner::file_started(bool all) noexcept {
   std::erase_if(started_, [&](TaskRecord* task) {
     if (has_ended(*task)) {
-      let_go(*task);
+      forget_module(*task);
     } else if (!all && task->born_in == epoch_) {
       return false;
     } else if (file(*task)) {
@@ -307,7 +309,7 @@ void TaskRunner::resume_due(FirstError& error) noexcept {
     }
     if (has_ended(task)) {
       stays = false;
-      let_go(task);
+      forget_module(task);
     }
     if (!stays) {
       awake_[at] = nullptr;
@@ -336,7 +338,7 @@ void TaskRunner::end_all() noexcept {
   }
   for (TaskRecord* task : awake_) {
     end(*task);
-    let_go(*task);
+    forget_module(*task);
   }
   awake_.clear();
   end_doomed();

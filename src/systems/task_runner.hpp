@@ -12,7 +12,8 @@ namespace muster::detail {
 class TaskRunner {
 public:
   /// `epoch` changes between ticks, and between the runs of the pipeline.
-  TaskRunner(WorldState& world, Lane& lane, const Time& clock, const std::uint64_t& epoch);
+  TaskRunner(WorldState& world, JobContext& job_context, const Time& clock,
+             const std::uint64_t& epoch);
   TaskRunner(const TaskRunner&) = delete;
   TaskRunner& operator=(const TaskRunner&) = delete;
   ~TaskRunner() = default;
@@ -55,13 +56,13 @@ private:
   void gather_due() noexcept;
   /// Destroys the frames. The record stays in its list, unless that is a heap.
   void end(TaskRecord& task) noexcept;
-  void let_go(TaskRecord& task) noexcept;
+  void forget_module(TaskRecord& task) noexcept;
   [[nodiscard]] std::array<Records*, 5> lists() noexcept {
     return {&awake_, &waking_, &started_, &by_runs_.records(), &by_seconds_.records()};
   }
 
   WorldState& world_;
-  Lane& lane_;
+  JobContext& job_context_;
   const std::uint64_t& epoch_;
   LoopGauge loops_;
   const TaskRecord* resumed_ = nullptr; ///< Counts as busy, at one store for each resume.

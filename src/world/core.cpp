@@ -1,8 +1,8 @@
-#include <muster/world/core.hpp>
+#include <muster/edits/core.hpp>
 
 #include "world/state.hpp"
 
-#include <muster/world/subscription.hpp>
+#include <muster/observers/subscription.hpp>
 
 #include <array>
 
@@ -76,13 +76,13 @@ void Subscription::cancel() const noexcept {
   if (core.shared) {
     const std::scoped_lock lock(detail::state_of(core).cancelling);
     detail::state_of(core).hooks.cancel(id_);
-    core.unsettled = true;
+    core.has_queued_work = true;
     return;
   }
   // The hook is ended when the outermost scope is, which may be this one. It may own this handle.
   const detail::Scope scope(core);
   detail::state_of(core).hooks.cancel(id_);
-  core.unsettled = true;
+  core.has_queued_work = true;
 }
 
 } // namespace muster

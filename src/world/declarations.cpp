@@ -2,8 +2,8 @@
 
 #include "schema/handle_fields.hpp"
 #include "storage/recycling.hpp"
+#include "world/maintenance.hpp"
 #include "world/state.hpp"
-#include "world/upkeep.hpp"
 
 #include <muster/world/declarations.hpp>
 #include <muster/world/pools.hpp>
@@ -61,9 +61,9 @@ const QueryKey& Declarations::keep_key(std::span<const TermKey> terms) {
   return kept.key;
 }
 
-void Declarations::let_go(const Departure& departure) noexcept {
-  std::erase_if(keys_, [&](const auto& entry) { return leaves(entry.second.key, departure); });
-  std::erase_if(twins, [&](const RuntimeType& type) { return leaves(type, departure); });
+void Declarations::forget_module(const ModuleUnload& unloading) noexcept {
+  std::erase_if(keys_, [&](const auto& entry) { return leaves(entry.second.key, unloading); });
+  std::erase_if(twins, [&](const RuntimeType& type) { return leaves(type, unloading); });
 }
 
 void declare(WorldCore& core, const RuntimeType& type, bool unknown) {

@@ -3,14 +3,14 @@
 #include "storage/store.hpp"
 
 #include <muster/query/terms.hpp>
-#include <muster/world/type.hpp>
+#include <muster/types/type.hpp>
 
 #include <unordered_map>
 
 namespace muster::detail {
 
-inline bool leaves(const RuntimeType& type, const Departure& departure) {
-  return departure.takes(TypeAccess::info(type).component->module);
+inline bool leaves(const RuntimeType& type, const ModuleUnload& unloading) {
+  return unloading.takes(TypeAccess::info(type).component->module);
 }
 
 /// The declared types of one world. It keeps those that were defined at run time alive, along with
@@ -32,7 +32,7 @@ public:
   /// Equal terms give the same key.
   const QueryKey& keep_key(std::span<const TermKey> terms);
   /// Drops the twins and keys that leave.
-  void let_go(const Departure& departure) noexcept;
+  void forget_module(const ModuleUnload& unloading) noexcept;
 
   Vector<RuntimeType> types;   ///< One for each component, by name.
   Vector<RuntimeType> unknown; ///< They came with a save.

@@ -27,7 +27,7 @@ void part_with(WorldState& state, Entity entity, const Component& component) noe
     state.removals.send(component, entity,
                         whole_value(state.directory.entities, component, entity).get(),
                         state.timing.error);
-    state.unsettled = state.unsettled || static_cast<bool>(state.timing.error);
+    state.has_queued_work = state.has_queued_work || static_cast<bool>(state.timing.error);
   }
 }
 

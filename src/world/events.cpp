@@ -1,6 +1,6 @@
-#include <muster/world/events.hpp>
+#include <muster/events/events.hpp>
 
-#include "world/event_store.hpp"
+#include "events/event_store.hpp"
 #include "world/state.hpp"
 
 namespace muster::detail {
@@ -15,7 +15,7 @@ bool sends_from_job(EventTail& tail) {
   if (state.overlapping) {
     require_use(state, {log.type.subject, UseKind::event, true}, "emit");
   }
-  return current_lane(state, "emit").is_job();
+  return current_job_context(state, "emit").is_job();
 }
 
 EventTail* find_event_log(WorldCore& core, const EventType& type) {

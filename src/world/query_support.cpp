@@ -49,7 +49,7 @@ void require_same_world(const WorldRef& world, const WorldCore* commands, const 
 }
 
 Scratch::Scratch(WorldCore& core)
-    : arena_(&current_lane(state_of(core), "each").scratch), block_(arena_->mark().block),
+    : arena_(&current_job_context(state_of(core), "each").scratch), block_(arena_->mark().block),
       offset_(arena_->mark().offset) {}
 
 Scratch::~Scratch() { arena_->rewind({block_, offset_}); }

@@ -1,6 +1,6 @@
 #include "world/records.hpp"
 
-#include "world/event_store.hpp"
+#include "events/event_store.hpp"
 #include "world/state.hpp"
 
 #include <muster/world/parallel_commands.hpp>
@@ -76,10 +76,10 @@ private:
   void* event_;
 };
 
-EditRecord& make_record(Lane& lane, const Request& request, CommandQueue* queue) {
-  auto* record =
-      ::new (lane.records.take(sizeof(EditRecord), alignof(EditRecord))) EditRecord(request, queue);
-  record->keep_values(lane.records);
+EditRecord& make_record(JobContext& job_context, const Request& request, CommandQueue* queue) {
+  auto* record = ::new (job_context.records.take(sizeof(EditRecord), alignof(EditRecord)))
+      EditRecord(request, queue);
+  record->keep_values(job_context.records);
   return *record;
 }
 
@@ -101,11 +101,11 @@ void RecordList::discard() noexcept {
 
 void record_after_loop(WorldState& state, Route route, const Request& request) {
   const char* call = name_of(request.edit);
-  Lane& lane = current_lane(state, call);
+  JobContext& job_context = current_job_context(state, call);
   if (state.overlapping) {
     require_whole_world(state, request.type, call);
   }
-  lane.after_loop.push(make_record(lane, request, route.queue));
+  job_context.after_loop.push(make_record(job_context, request, route.queue));
 }
 
 std::size_t checked_count(const WorldCore& core, std::size_t count) {
@@ -119,11 +119,11 @@ Pending record_after_stage(Recorder recorder, Request request, const Pending* en
                            const Pending* target) {
   const char* call = name_of(request.edit);
   WorldState& state = state_of(*recorder.core);
-  Lane& owner = *recorder.lane;
-  Lane& lane = state.shared ? current_lane(state, call) : owner;
-  if (&lane.root() != &owner) {
+  JobContext& owner = *recorder.job_context;
+  JobContext& job_context = state.shared ? current_job_context(state, call) : owner;
+  if (&job_context.root() != &owner) {
     fail(Errc::undeclared, {call},
-         "these are the ParallelCommands of system \"" + std::string(owner.permit->system) +
+         "these are the ParallelCommands of system \"" + std::string(owner.entitlements->system) +
              "\", which is not the one that is running");
   }
   const auto place_of = [&](const Pending* pending) {
@@ -137,21 +137,21 @@ Pending record_after_stage(Recorder recorder, Request request, const Pending* en
   };
   request.pending = place_of(entity);
   request.pending_target = place_of(target);
-  EditRecord& record = make_record(lane, request, nullptr);
-  lane.after_stage.push(record);
-  if (!lane.is_job()) {
-    lane.keeps_records = true;
+  EditRecord& record = make_record(job_context, request, nullptr);
+  job_context.after_stage.push(record);
+  if (!job_context.is_job()) {
+    job_context.keeps_records = true;
   }
   return {recorder.core, *owner.batch, &record.made};
 }
 
 void record_event(EventTail& tail, const Value& event) {
   auto& log = static_cast<EventLog&>(tail);
-  Lane& lane = current_lane(state_of(log.core), "emit");
-  void* place = lane.records.take(sizeof(EventRecord), alignof(EventRecord));
-  void* kept = lane.records.take(log.type.event_size, log.type.event_alignment);
+  JobContext& job_context = current_job_context(state_of(log.core), "emit");
+  void* place = job_context.records.take(sizeof(EventRecord), alignof(EventRecord));
+  void* kept = job_context.records.take(log.type.event_size, log.type.event_alignment);
   event.construct_at(kept);
-  lane.after_loop.push(*::new (place) EventRecord(log, kept));
+  job_context.after_loop.push(*::new (place) EventRecord(log, kept));
 }
 
 } // namespace muster::detail

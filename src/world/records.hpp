@@ -2,8 +2,8 @@
 
 #include "base/unwind.hpp"
 
+#include <muster/events/event_log.hpp>
 #include <muster/world/edits.hpp>
-#include <muster/world/event_log.hpp>
 
 // Calls that are made while the world is shared. Unlike a Command, a record resolves no type and
 // issues no handle until it is replayed, which happens on one thread and in a fixed order.

@@ -4,23 +4,23 @@
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/unwind.hpp"
+#include "events/event_store.hpp"
+#include "jobs/job_context.hpp"
+#include "observers/hooks.hpp"
+#include "observers/removals.hpp"
+#include "observers/rules.hpp"
+#include "observers/watches.hpp"
 #include "query/plans.hpp"
+#include "relations/refs.hpp"
+#include "resources/resource_store.hpp"
+#include "resources/string_table.hpp"
 #include "storage/store.hpp"
 #include "world/command_queue.hpp"
 #include "world/declarations.hpp"
-#include "world/event_store.hpp"
-#include "world/hooks.hpp"
-#include "world/lane.hpp"
-#include "world/refs.hpp"
-#include "world/removals.hpp"
-#include "world/resource_store.hpp"
-#include "world/rules.hpp"
-#include "world/string_table.hpp"
-#include "world/watches.hpp"
 #include "world/withdrawals.hpp"
 #include "world/world_refs.hpp"
 
-#include <muster/world/core.hpp>
+#include <muster/edits/core.hpp>
 #include <muster/world/options.hpp>
 
 #include <array>
@@ -40,9 +40,9 @@ public:
   /// Gives back working memory.
   virtual void trim() noexcept = 0;
   /// Error: bad_argument, if a part of it that stays needs something of those modules.
-  virtual void require_independent(const Departure& /*departure*/) const {}
+  virtual void require_independent(const ModuleUnload& /*unloading*/) const {}
   /// Ends the user's objects that those modules made.
-  virtual void let_go(const Departure& /*departure*/, FirstError& /*error*/) noexcept {}
+  virtual void forget_module(const ModuleUnload& /*unloading*/, FirstError& /*error*/) noexcept {}
 
 protected:
   ~Attachment() = default;
@@ -52,7 +52,7 @@ protected:
 class Copy {
 public:
   /// Ends all its values, if some need the code of those modules.
-  virtual void let_go(const Departure& departure) noexcept = 0;
+  virtual void forget_module(const ModuleUnload& unloading) noexcept = 0;
 
 protected:
   ~Copy() = default;
@@ -84,7 +84,7 @@ struct WorldState final : WorldMemory, WorldCore {
         timing(memory), plans(memory, store), watches(memory, store), removals(memory),
         refs(memory, store), rules(memory, store), entity_buffers(memory),
         withdrawals(memory, directory.entities), resources(memory),
-        events(memory, *this, options.backlog), own_lane(memory, nullptr), doomed(&memory),
+        events(memory, *this, options.backlog), own_context(memory, nullptr), doomed(&memory),
         attachments(&memory), copies(&memory), stable_rows(options.stable_rows) {}
 
   Declarations declarations;
@@ -103,9 +103,10 @@ struct WorldState final : WorldMemory, WorldCore {
   EventLogs events;
   Box<Executor> own_executor;
   Executor* executor = nullptr; ///< Null for one thread.
-  Lane own_lane;
-  Lane* lane = &own_lane; ///< That of the running system, while the world is not shared.
-  const LaneScope*& (*innermost_scope)() noexcept = &LaneScope::innermost;
+  JobContext own_context;
+  JobContext* job_context =
+      &own_context; ///< That of the running system, while the world is not shared.
+  const JobScope*& (*innermost_scope)() noexcept = &JobScope::innermost;
   bool overlapping = false;  ///< The world is shared among systems, and not just one loop's jobs.
   SpinLock cancelling;       ///< Held to cancel a hook while the world is shared.
   std::uint64_t batches = 0; ///< Numbers the batches of ParallelCommands.

@@ -77,19 +77,19 @@ void apply_waves(WorldState& state, CommandQueue* first) noexcept {
   // Every frame starts with the same queue, so one frame is enough to warm them.
   timing.filling = 0;
   timing.settling = false;
-  state.unsettled = false;
+  state.has_queued_work = false;
   --state.depth;
 }
 
 } // namespace
 
-void settle(WorldCore& core) {
+void apply_queued(WorldCore& core) {
   WorldState& state = state_of(core);
   apply_waves(state, nullptr);
   state.timing.error.rethrow();
 }
 
-void settle_quietly(WorldCore& core) noexcept {
+void apply_queued_quietly(WorldCore& core) noexcept {
   WorldState& state = state_of(core);
   apply_waves(state, nullptr);
   state.timing.parked.absorb(state.timing.error);

@@ -21,7 +21,7 @@ MUSTER_INLINE void enqueue(WorldState& state, CommandQueue& queue, Command comma
   } else {
     queue.push(command);
   }
-  state.unsettled = true;
+  state.has_queued_work = true;
 }
 
 /// While one of these lives, calls on Commands join the world's queue. It needs an open scope.

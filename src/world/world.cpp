@@ -2,8 +2,8 @@
 
 #include "base/thread_pool.hpp"
 #include "storage/rows.hpp"
+#include "world/maintenance.hpp"
 #include "world/state.hpp"
-#include "world/upkeep.hpp"
 
 #include <utility>
 

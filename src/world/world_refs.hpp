@@ -2,7 +2,7 @@
 
 #include "base/spin_lock.hpp"
 
-#include <muster/world/world_ref.hpp>
+#include <muster/edits/world_ref.hpp>
 
 namespace muster::detail {
 

@@ -12,7 +12,7 @@ MUSTER_PER_MODULE inline char module_marker = 0;
 using Module = const char*;
 
 /// Modules whose code and data are about to go. A type defined at run time counts as a module.
-struct Departure {
+struct ModuleUnload {
   [[nodiscard]] bool takes(Module module) const noexcept {
     for (const Module other : modules) { // NOLINT(readability-use-anyofallof): spares <algorithm>.
       if (other == module) {

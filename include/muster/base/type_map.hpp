@@ -23,8 +23,8 @@ public:
   /// Makes room, so that the next insert cannot fail.
   void reserve_one();
   /// Erases the keys of those modules.
-  void let_go(const Departure& departure) noexcept {
-    erase_if([&](const TypeKey& key) { return departure.takes(key.module); });
+  void forget_module(const ModuleUnload& unloading) noexcept {
+    erase_if([&](const TypeKey& key) { return unloading.takes(key.module); });
   }
 
   template <class Test> void erase_if(Test test) noexcept {
@@ -52,7 +52,7 @@ protected:
   }
   [[nodiscard]] void* find_twin(const TypeId& type) const;
   [[nodiscard]] const TypeKey* heir_of(const TypeKey& key,
-                                       const Departure& departure) const noexcept;
+                                       const ModuleUnload& unloading) const noexcept;
   void insert(const TypeKey& key, void* value);
 
 private:
@@ -87,8 +87,8 @@ public:
 
   /// The key under which a module that stays has the same entry, or null.
   template <std::derived_from<TypeKey> Key>
-  [[nodiscard]] const Key* heir_of(const Key& key, const Departure& departure) const noexcept {
-    return static_cast<const Key*>(ErasedTypeMap::heir_of(key, departure));
+  [[nodiscard]] const Key* heir_of(const Key& key, const ModuleUnload& unloading) const noexcept {
+    return static_cast<const Key*>(ErasedTypeMap::heir_of(key, unloading));
   }
 
   void insert(const TypeKey& key, Value& value) { ErasedTypeMap::insert(key, &value); }

@@ -42,7 +42,7 @@ struct Column {
   std::uint32_t chunk = 0;
   std::uint16_t span = 0; ///< See split.hpp.
   bool has_remote = false;
-  mutable bool away = false; ///< The remote has the newer values. It guards this flag.
+  mutable bool newer_on_remote = false; ///< The remote has the newer values. It guards this flag.
 
   /// `cells`, once they are current.
   [[nodiscard]] MUSTER_INLINE std::byte* current_cells() const noexcept {

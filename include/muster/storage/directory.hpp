@@ -127,10 +127,10 @@ public:
   void add(const ComponentInfo& type, Component& component);
   /// The type as a module that stays has registered it, or null.
   [[nodiscard]] const ComponentInfo* heir_of(const Component& component,
-                                             const Departure& departure) const noexcept {
-    return components_.heir_of(*component.key, departure);
+                                             const ModuleUnload& unloading) const noexcept {
+    return components_.heir_of(*component.key, unloading);
   }
-  void let_go(const Departure& departure) noexcept;
+  void forget_module(const ModuleUnload& unloading) noexcept;
 
   template <class T> MUSTER_INLINE static T& value_at(std::byte* cells, std::size_t row) noexcept {
     if constexpr (storage_of<T> == Storage::sparse) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <muster/edits/entitlements.hpp>
 #include <muster/systems/run_condition.hpp>
-#include <muster/world/entitlements.hpp>
 #include <muster/world/runtime_query.hpp>
 
 #include <concepts>

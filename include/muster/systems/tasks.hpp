@@ -1,9 +1,9 @@
 #pragma once
 
 #include <muster/base/box.hpp>
+#include <muster/edits/counted_ref.hpp>
 #include <muster/systems/task.hpp>
 #include <muster/systems/time.hpp>
-#include <muster/world/counted_ref.hpp>
 
 #include <concepts>
 #include <utility>

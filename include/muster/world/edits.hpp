@@ -1,8 +1,8 @@
 #pragma once
 
 #include <muster/base/entity.hpp>
+#include <muster/edits/core.hpp>
 #include <muster/schema/component_info.hpp>
-#include <muster/world/core.hpp>
 
 #include <array>
 #include <cstddef>

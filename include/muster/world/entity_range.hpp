@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/world/world_ref.hpp>
+#include <muster/edits/world_ref.hpp>
 
 #include <array>
 #include <cstddef>

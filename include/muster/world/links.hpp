@@ -1,7 +1,7 @@
 #pragma once
 
+#include <muster/edits/entitlements.hpp>
 #include <muster/query/terms.hpp>
-#include <muster/world/entitlements.hpp>
 #include <muster/world/entity_range.hpp>
 
 namespace muster {

@@ -17,12 +17,12 @@ class Pending;
 namespace detail {
 
 struct Handles;
-struct Lane;
+struct JobContext;
 
 /// Where the ParallelCommands of one system go.
 struct Recorder {
   WorldCore* core;
-  Lane* lane;
+  JobContext* job_context;
 };
 
 /// `entity` and `target`, if not null, stand in for those of the request.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <muster/world/core.hpp>
+#include <muster/edits/core.hpp>
 
 namespace muster {
 

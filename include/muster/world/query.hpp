@@ -1,5 +1,8 @@
 #pragma once
 
+#include <muster/edits/counted_ref.hpp>
+#include <muster/edits/entitlements.hpp>
+#include <muster/observers/subscription.hpp>
 #include <muster/query/chunk_view.hpp>
 #include <muster/query/row_loop.hpp>
 #include <muster/query/sorted_loop.hpp>
@@ -7,14 +10,11 @@
 #include <muster/query/tree_loop.hpp>
 #include <muster/world/commands.hpp>
 #include <muster/world/commands_for.hpp>
-#include <muster/world/counted_ref.hpp>
 #include <muster/world/declarations.hpp>
-#include <muster/world/entitlements.hpp>
 #include <muster/world/parallel_commands.hpp>
 #include <muster/world/parallel_loop.hpp>
 #include <muster/world/query_iterator.hpp>
 #include <muster/world/query_support.hpp>
-#include <muster/world/subscription.hpp>
 
 #include <cstddef>
 #include <type_traits>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <muster/edits/world_ref.hpp>
 #include <muster/query/row_loop.hpp>
-#include <muster/world/world_ref.hpp>
 
 #include <cstddef>
 #include <tuple>

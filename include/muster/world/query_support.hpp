@@ -1,11 +1,11 @@
 #pragma once
 
 #include <muster/base/entity.hpp>
+#include <muster/edits/world_ref.hpp>
 #include <muster/query/cursor.hpp>
 #include <muster/query/terms.hpp>
 #include <muster/query/visit.hpp>
 #include <muster/world/edits.hpp>
-#include <muster/world/world_ref.hpp>
 
 #include <cstddef>
 #include <memory_resource>

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <muster/events/events.hpp>
+#include <muster/observers/subscription.hpp>
+#include <muster/types/type.hpp>
 #include <muster/world/edits.hpp>
-#include <muster/world/events.hpp>
-#include <muster/world/subscription.hpp>
-#include <muster/world/type.hpp>
 
 #include <vector>
 

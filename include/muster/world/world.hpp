@@ -1,21 +1,21 @@
 #pragma once
 
 #include <muster/base/entity.hpp>
-#include <muster/world/core.hpp>
+#include <muster/edits/core.hpp>
+#include <muster/edits/entitlements.hpp>
+#include <muster/events/events.hpp>
+#include <muster/observers/removed.hpp>
+#include <muster/observers/subscription.hpp>
+#include <muster/observers/watch.hpp>
+#include <muster/resources/resources.hpp>
+#include <muster/resources/strings.hpp>
 #include <muster/world/declarations.hpp>
 #include <muster/world/edits.hpp>
-#include <muster/world/entitlements.hpp>
-#include <muster/world/events.hpp>
 #include <muster/world/links.hpp>
 #include <muster/world/options.hpp>
 #include <muster/world/pools.hpp>
 #include <muster/world/query.hpp>
-#include <muster/world/removed.hpp>
-#include <muster/world/resources.hpp>
 #include <muster/world/runtime_query.hpp>
-#include <muster/world/strings.hpp>
-#include <muster/world/subscription.hpp>
-#include <muster/world/watch.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <muster/events/events.hpp>
+
+namespace muster {
+
+template <detail::Storable T> struct Removal {
+  Entity entity; ///< Dead, if the removal was by destroy.
+  T value;
+};
+
+namespace detail {
+
+/// Removals are events that the world sends itself.
+struct RemovalType {
+  const ComponentInfo* component;
+  const EventType* events;
+  bool in_nodes;
+  void (*send)(EventTail& tail, Entity entity, void* value); ///< Moves the value.
+};
+
+template <class T>
+inline constexpr RemovalType removal_type{
+    &component_info<T>, &event_type<Removal<T>>, !really_copyable<Removal<T>>(),
+    [](EventTail& tail, Entity entity, void* value) {
+      append_event<Removal<T>>(tail, Removal<T>{entity, std::move(*static_cast<T*>(value))});
+    }};
+
+/// Error: disposed.
+EventCursor& open_removals(WorldCore& core, const RemovalType& type);
+
+} // namespace detail
+
+/// A Reader of the values of one component that were removed, by destroy and clear too. Each value
+/// lives until every such reader has had it.
+template <detail::Storable T> class Removed {
+public:
+  Removed() = default;
+
+  /// Those since the last read, in order. They stay valid until the next.
+  detail::EventRange<Removal<T>> read() const {
+    if (!cursor_.world().borrowed()) {
+      detail::check_use<const T>(*cursor_.world(), "read");
+    }
+    return detail::read_range<Removal<T>>(cursor_.get());
+  }
+  /// How many it has lost by falling more than WorldOptions::backlog behind.
+  [[nodiscard]] std::uint64_t dropped() const noexcept {
+    return detail::count_dropped(cursor_.get());
+  }
+
+private:
+  friend struct detail::Handles;
+  Removed(const detail::WorldRef& world, detail::EventCursor& cursor) noexcept
+      : cursor_(world, cursor) {}
+
+  detail::CountedRef<detail::EventCursor> cursor_;
+};
+
+} // namespace muster

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <muster/events/event_log.hpp>
+#include <muster/resources/resources.hpp>
+#include <muster/schema/reflect.hpp>
+
+namespace muster {
+class RuntimeType;
+class ValueView;
+} // namespace muster
+
+namespace muster::detail {
+
+/// What lets the core keep a type as a resource.
+struct ResourceType {
+  const TypeId* id;
+  void* (*value_in)(ResourceBody& body) noexcept;
+  Box<ResourceBody> (*make)(const RuntimeType& type, std::pmr::memory_resource& memory,
+                            void* from); ///< Moves the value.
+  /// Has this module's code end a value that another made. Null for a type defined at run time.
+  void (*adopt)(Box<ResourceBody>& body) noexcept;
+};
+
+/// All that is known of a declared type, in each of the roles that it can have.
+struct TypeInfo {
+  const ComponentInfo* component;
+  const Schema* schema;
+  const TypeId* subject;
+  const EventType* event; ///< Null if it cannot be copied.
+  const ResourceType* resource;
+  void (*migrate)(void* value, const ValueView& old, std::uint32_t version) = nullptr;
+  Module definer = nullptr; ///< Of a type from RuntimeType::define.
+};
+
+template <class T>
+inline constexpr ResourceType resource_type{
+    &type_id<T>,
+    [](ResourceBody& body) noexcept -> void* { return std::addressof(value_of<T>(body)); },
+    [](const RuntimeType& /*type*/, std::pmr::memory_resource& memory, void* from) {
+      return Box<ResourceBody>::make<ResourceOf<T>>(memory, std::in_place,
+                                                    std::move(*static_cast<T*>(from)));
+    },
+    [](Box<ResourceBody>& body) noexcept { body.template end_as<ResourceOf<T>>(); }};
+
+template <class T> constexpr const EventType* event_type_if_copyable() noexcept {
+  if constexpr (really_copyable<T>()) {
+    return &event_type<T>;
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T> constexpr decltype(TypeInfo::migrate) migration_if_any() noexcept {
+  if constexpr (requires { &Saving<T>::migrate; }) {
+    return [](void* value, const ValueView& old, std::uint32_t version) {
+      Saving<T>::migrate(*static_cast<T*>(value), old, version);
+    };
+  } else {
+    return nullptr;
+  }
+}
+
+template <class T>
+inline constexpr TypeInfo type_info{
+    &component_info<Presence<T>>, &schema_of<T>(),   &subject_id<T>,
+    event_type_if_copyable<T>(),  &resource_type<T>, migration_if_any<T>()};
+
+} // namespace muster::detail
