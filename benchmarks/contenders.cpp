@@ -49,6 +49,7 @@ void add_compiles(Contenders& list, const char* label, const std::string& librar
 
 Contenders contenders() {
   Contenders list;
+  add_game_muster(list);
   add_arrays(list);
   add_muster(list);
   add_systems(list);
@@ -60,6 +61,7 @@ Contenders contenders() {
   add_growth(list);
   add_compiles(list, "Muster", "muster", BENCH_SOURCES "/include");
 #ifdef BENCH_ENTT
+  add_game_entt(list);
   add_entt(list);
   add_compiles(list, "EnTT", "entt", BENCH_ENTT);
 #endif

@@ -1,8 +1,5 @@
-#include "scene.hpp"
+#include "entt_scene.hpp"
 
-#include <entt/entity/registry.hpp>
-
-#include <algorithm>
 #include <stdexcept>
 
 // Each workload runs with views and, where they can help, with owning groups. Storages, views and
@@ -12,69 +9,8 @@ namespace bench {
 namespace {
 
 using entt::entity;
-template <class T> using StorageOf = entt::storage_for_t<T>;
 
-enum class Way : std::uint8_t { view, group };
-
-template <Way How, class... Ts> auto select(entt::registry& registry) {
-  if constexpr (How == Way::group) {
-    return registry.group<Ts...>();
-  } else {
-    return registry.view<Ts...>();
-  }
-}
-template <Way How, class... Ts>
-using Selected = decltype(select<How, Ts...>(std::declval<entt::registry&>()));
-
-template <Way How> auto select_unfrozen(entt::registry& registry) {
-  if constexpr (How == Way::group) {
-    return registry.group<Position, Velocity>(entt::get<>, entt::exclude<Frozen>);
-  } else {
-    return registry.view<Position, Velocity>(entt::exclude<Frozen>);
-  }
-}
-
-template <class... Ts> std::uint64_t hash_all(entt::registry& registry) {
-  std::uint64_t sum = 0;
-  (registry.view<Ts>().each([&](const Ts& value) { sum += hash(value); }), ...);
-  return sum;
-}
-
-struct Scene {
-  entity spawn(Position position, Velocity velocity) {
-    const entity made = entities.generate();
-    positions.emplace(made, position);
-    velocities.emplace(made, velocity);
-    healths.emplace(made, full_health);
-    transforms.emplace(made, identity);
-    return made;
-  }
-  std::vector<entity> populate(std::size_t count) {
-    std::vector<entity> made(count);
-    for (std::size_t number = 0; number < count; ++number) {
-      made[number] = spawn(position_of(number), velocity_of(number));
-    }
-    return made;
-  }
-  std::vector<entity> populate_shuffled(std::size_t count) {
-    const std::vector<entity> made = populate(count);
-    std::vector<entity> order;
-    order.reserve(count);
-    for (const std::uint32_t number : shuffled(count, count)) {
-      order.push_back(made[number]);
-    }
-    return order;
-  }
-
-  entt::registry registry;
-  StorageOf<entity>& entities = registry.storage<entity>();
-  StorageOf<Position>& positions = registry.storage<Position>();
-  StorageOf<Velocity>& velocities = registry.storage<Velocity>();
-  StorageOf<Health>& healths = registry.storage<Health>();
-  StorageOf<Transform>& transforms = registry.storage<Transform>();
-};
-
-template <Way How> class Moving : public Trial, protected Scene {
+template <Way How> class Moving : public Trial, protected EnttScene {
 public:
   void run() override { movers.each(Move{}); }
   std::uint64_t checksum() final { return hash_all<Position>(registry); }
@@ -85,22 +21,6 @@ protected:
 
 template <Way How> struct Iterate : Moving<How> {
   explicit Iterate(std::size_t count) { this->populate(count); }
-};
-
-struct RawPages final : Iterate<Way::group> {
-  using Iterate::Iterate;
-  void run() override {
-    constexpr std::size_t page_size = entt::component_traits<Position>::page_size;
-    const Move move;
-    for (std::size_t first = 0; first < movers.size(); first += page_size) {
-      Position* position = positions.raw()[first / page_size];
-      const Velocity* velocity = velocities.raw()[first / page_size];
-      const std::size_t count = std::min(page_size, movers.size() - first);
-      for (std::size_t row = 0; row < count; ++row) {
-        move(position[row], velocity[row]);
-      }
-    }
-  }
 };
 
 template <Way How> struct Fragmented final : Moving<How> {
@@ -127,7 +47,7 @@ template <Way How> struct Partial final : Moving<How> {
   }
 };
 
-template <Way How> class Filtered final : public Trial, Scene {
+template <Way How> class Filtered final : public Trial, EnttScene {
 public:
   Filtered() {
     const std::vector<entity> made = populate(standard_count);
@@ -139,10 +59,10 @@ public:
   std::uint64_t checksum() override { return hash_all<Position>(registry); }
 
 private:
-  decltype(select_unfrozen<How>(registry)) movers_ = select_unfrozen<How>(registry);
+  Unfrozen<How> movers_ = select_unfrozen<How>(registry);
 };
 
-class Rare final : public Trial, Scene {
+class Rare final : public Trial, EnttScene {
 public:
   Rare() {
     const std::vector<entity> made = populate(large_count);
@@ -159,7 +79,7 @@ private:
   Selected<Way::view, Burning> burning_ = registry.view<Burning>();
 };
 
-class Changed final : public ChangedTrial, Scene {
+class Changed final : public ChangedTrial, EnttScene {
 public:
   Changed() : ChangedTrial(large_count, large_count / 100) { written_.on_update<Position>(); }
   void run() override {
@@ -213,7 +133,7 @@ private:
   StorageOf<Global>& globals_ = registry_.storage<Global>();
 };
 
-template <Way How> class AddRemove final : public ThereAndBack, Scene {
+template <Way How> class AddRemove final : public ThereAndBack, EnttScene {
 public:
   AddRemove() { select<How, Burning, Health>(registry); }
 
@@ -234,7 +154,7 @@ private:
   StorageOf<Burning>& fires_ = registry.storage<Burning>();
 };
 
-class BatchTag final : public ThereAndBack, Scene {
+class BatchTag final : public ThereAndBack, EnttScene {
 public:
   BatchTag() { populate(standard_count); }
 
@@ -247,7 +167,7 @@ private:
   StorageOf<Frozen>& frozen_ = registry.storage<Frozen>();
 };
 
-class Spawn final : public Trial, Scene {
+class Spawn final : public Trial, EnttScene {
 public:
   explicit Spawn(bool in_bulk) : in_bulk_(in_bulk) { run(); }
   void prepare() override { registry.clear(); }
@@ -271,7 +191,7 @@ private:
   std::vector<entity> made_{standard_count};
 };
 
-class Destroy final : public Trial, Scene {
+class Destroy final : public Trial, EnttScene {
 public:
   void prepare() override { order_ = populate_shuffled(standard_count); }
   void run() override {
@@ -290,7 +210,7 @@ private:
   std::uint64_t left_ = 0;
 };
 
-template <bool Cached> class RandomGet final : public Trial, Scene {
+template <bool Cached> class RandomGet final : public Trial, EnttScene {
 public:
   explicit RandomGet(std::size_t count) : order_(populate_shuffled(count)) {}
   void run() override {
@@ -307,13 +227,13 @@ private:
   std::uint64_t sum_ = 0;
 };
 
-template <Way Movers, Way Burners> class Frame final : public FrameTrial, Scene {
+template <Way Movers, Way Burners> class Frame final : public FrameTrial, EnttScene {
 public:
   Frame() { age(); }
   void run() override {
     movers_.each(Move{});
-    toggle(burns, fires_, 1.0F);
-    toggle(freezes, frozen_);
+    toggle(made_, burns, fires_, 1.0F);
+    toggle(made_, freezes, frozen_);
     burning_.each([](const Burning& /*fire*/, Health& health) { --health.points; });
     std::uint64_t sum = 0;
     for (const std::uint32_t number : reads) {
@@ -330,19 +250,10 @@ public:
   }
 
 private:
-  void toggle(const std::vector<std::uint32_t>& picks, auto& storage, auto... value) {
-    for (const std::uint32_t number : picks) {
-      const entity target = made_[number];
-      if (!storage.remove(target)) {
-        storage.emplace(target, value...);
-      }
-    }
-  }
-
   std::vector<entity> made_ = populate(standard_count);
   StorageOf<Burning>& fires_ = registry.storage<Burning>();
   StorageOf<Frozen>& frozen_ = registry.storage<Frozen>();
-  decltype(select_unfrozen<Movers>(registry)) movers_ = select_unfrozen<Movers>(registry);
+  Unfrozen<Movers> movers_ = select_unfrozen<Movers>(registry);
   Selected<Burners, Burning, Health> burning_ = select<Burners, Burning, Health>(registry);
 };
 
@@ -478,7 +389,7 @@ void add_entt(Contenders& list) {
   list.add<Hierarchy>("hierarchy", "EnTT sorted");
   add_way<Way::view>(list, "EnTT view");
   add_way<Way::group>(list, "EnTT group");
-  list.add<RawPages>("iterate 100k", "raw EnTT pages", standard_count);
+  list.add<Iterate<Way::pages>>("iterate 100k", "raw EnTT pages", standard_count);
   list.add<Rare>("rare", "EnTT view");
   list.add<BatchTag>("batch_tag", "EnTT");
   list.add<Spawn>("spawn", "EnTT", false);

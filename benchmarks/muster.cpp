@@ -1,47 +1,15 @@
-#include "scene.hpp"
-
-#include <muster/muster.hpp>
+#include "muster_scene.hpp"
 
 #include <string>
-
-template <>
-inline constexpr muster::Traits muster::traits<bench::Burning>{.storage = Storage::bitmap};
-template <> inline constexpr muster::Traits muster::traits<bench::B>{.storage = Storage::bitmap};
 
 namespace bench {
 namespace {
 
 using muster::Entity;
 using muster::Query;
-using muster::Storage;
-using muster::Traits;
 using muster::With;
 using muster::Without;
 using muster::World;
-
-/// The same component, kept in the archetype's table.
-template <class T> struct InTable : T {
-  static constexpr Traits traits{.storage = Storage::table};
-};
-using TableB = InTable<B>;
-
-Entity spawn_standard(World& world, std::size_t number) {
-  return world.spawn(position_of(number), velocity_of(number), full_health, identity);
-}
-
-std::vector<Entity> populate(World& world, std::size_t count) {
-  std::vector<Entity> entities(count);
-  for (std::size_t number = 0; number < count; ++number) {
-    entities[number] = spawn_standard(world, number);
-  }
-  return entities;
-}
-
-template <class... Ts> std::uint64_t hash_all(World& world) {
-  std::uint64_t sum = 0;
-  (world.query<const Ts>().each([&](const Ts& value) { sum += hash(value); }), ...);
-  return sum;
-}
 
 template <class... Filters> class Moving : public Trial {
 public:

@@ -29,7 +29,7 @@ std::string digits(double value) {
 }
 
 void print_line(std::ostream& out, const std::array<std::string, 8>& cells) {
-  constexpr std::array widths{20, 5, 8, 23, 8, 7, 7, 6};
+  constexpr std::array widths{25, 5, 8, 23, 8, 7, 7, 6};
   for (std::size_t at = 0; at < cells.size(); ++at) {
     const bool is_text = at == 0 || at == 1 || at == 3 || at == 7;
     out << "| " << (is_text ? std::left : std::right) << std::setw(widths.at(at)) << cells.at(at)

@@ -15,6 +15,8 @@
 
 namespace bench {
 
+void add_game_muster(Contenders& list);
+void add_game_entt(Contenders& list);
 void add_arrays(Contenders& list);
 void add_systems(Contenders& list);
 void add_reacting(Contenders& list);

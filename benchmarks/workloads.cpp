@@ -9,6 +9,12 @@ const std::vector<Workload>& workloads() {
   constexpr Target entt{"EnTT"};
   constexpr Target raw_pages{"raw EnTT pages"};
   static const std::vector<Workload> list{
+      {"game", 1, {{"EnTT", 2.5}}, 1, 60, Unit::us, 5},
+      {"game, no hooks", 1, {entt}, 1, 20, Unit::us, 5},
+      {"game, no links", 1, {entt}, 1, 20, Unit::us, 5},
+      {"game, no change tracking", 1, {entt}, 1, 20, Unit::us, 5},
+      {"game, no events", 1, {entt}, 1, 20, Unit::us, 5},
+      {"game, no commands", 1, {entt}, 1, 20, Unit::us, 5},
       {"iterate 1k", 1000, {{"arrays", 1 / 1.5}, {"arrays plain", 0, Build::baseline}, entt}, 200},
       {"iterate 100k",
        all,
