@@ -394,6 +394,7 @@ void add_arrays(Contenders& list) {
   list.add<AddRemove<Burning>>("add_remove", "arrays", standard_count);
   list.add<BatchTag>("batch_tag", "arrays");
   list.add<Spawn>("spawn", "arrays", false);
+  list.add<Spawn>("spawn_stepwise", "arrays", false);
   list.add<Spawn>("spawn_bulk", "arrays", true);
   list.add<Destroy>("destroy", "arrays");
   list.add<RandomGet>("random_get 100k", "arrays", standard_count);

@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-// Each workload runs with views and, where they can help, with owning groups. Storages, views and
-// groups are looked up once.
+// Each workload runs with views and, where they can help, with owning groups and their raw pages.
+// Storages, views and groups are looked up once.
 
 namespace bench {
 namespace {
@@ -62,7 +62,7 @@ private:
   Unfrozen<How> movers_ = select_unfrozen<How>(registry);
 };
 
-class Rare final : public Trial, EnttScene {
+template <Way How> class Rare final : public Trial, EnttScene {
 public:
   Rare() {
     const std::vector<entity> made = populate(large_count);
@@ -76,7 +76,7 @@ public:
   std::uint64_t checksum() override { return hash_all<Burning>(registry); }
 
 private:
-  Selected<Way::view, Burning> burning_ = registry.view<Burning>();
+  Selected<How, Burning> burning_ = select<How, Burning>(registry);
 };
 
 class Changed final : public ChangedTrial, EnttScene {
@@ -135,7 +135,12 @@ private:
 
 template <Way How> class AddRemove final : public ThereAndBack, EnttScene {
 public:
-  AddRemove() { select<How, Burning, Health>(registry); }
+  explicit AddRemove(bool hooked = false) {
+    select<How, Burning, Health>(registry);
+    if (hooked) {
+      fires_.on_construct().template connect<&AddRemove::count_added>(*this);
+    }
+  }
 
 private:
   void add() override {
@@ -148,8 +153,10 @@ private:
       fires_.erase(target);
     }
   }
-  std::uint64_t holders() override { return hash_all<Burning>(registry); }
+  std::uint64_t holders() override { return added_ + hash_all<Burning>(registry); }
+  void count_added() { ++added_; }
 
+  std::uint64_t added_ = 0;
   std::vector<entity> order_ = populate_shuffled(standard_count);
   StorageOf<Burning>& fires_ = registry.storage<Burning>();
 };
@@ -279,13 +286,13 @@ void spawn_letters(entt::registry& registry, std::size_t count, Ts... values) {
 }
 
 /// Doubles each of the types, in a loop of its own.
-template <class... Ts> class Doubling : public Trial {
+template <Way How, class... Ts> class Doubling : public Trial {
 public:
   void prepare() final {
-    (std::get<Selected<Way::view, Ts>>(views_).each([](Ts& letter) { letter.value = 1; }), ...);
+    (std::get<Selected<How, Ts>>(views_).each([](Ts& letter) { letter.value = 1; }), ...);
   }
   void run() final {
-    (std::get<Selected<Way::view, Ts>>(views_).each([](Ts& letter) { letter.value *= 2; }), ...);
+    (std::get<Selected<How, Ts>>(views_).each([](Ts& letter) { letter.value *= 2; }), ...);
   }
   std::uint64_t checksum() final { return hash_all<Ts...>(registry); }
 
@@ -293,17 +300,17 @@ protected:
   entt::registry registry;
 
 private:
-  std::tuple<Selected<Way::view, Ts>...> views_{registry.view<Ts>()...};
+  std::tuple<Selected<How, Ts>...> views_{select<How, Ts>(registry)...};
 };
 
-struct Packed5 final : Doubling<A, B, C, D, E> {
-  Packed5() { spawn_letters(registry, suite_count, A{}, B{}, C{}, D{}, E{}); }
+template <Way How> struct Packed5 final : Doubling<How, A, B, C, D, E> {
+  Packed5() { spawn_letters(this->registry, suite_count, A{}, B{}, C{}, D{}, E{}); }
 };
 
-struct FragIter final : Doubling<Data, Z> {
+template <Way How> struct FragIter final : Doubling<How, Data, Z> {
   FragIter() {
     for_each_number<letter_count>(
-        [&]<std::size_t N>() { spawn_letters(registry, per_letter, Letter<N>{}, Data{}); });
+        [&]<std::size_t N>() { spawn_letters(this->registry, per_letter, Letter<N>{}, Data{}); });
   }
 };
 
@@ -371,11 +378,18 @@ template <Way How> void add_way(Contenders& list, const std::string& label) {
   list.add<Fragmented<How>>("fragmented", label);
   list.add<Partial<How>>("partial", label);
   list.add<Filtered<How>>("filtered", label);
-  list.add<AddRemove<How>>("add_remove", label);
-  list.add<Frame<How, Way::view>>("frame", label + ", view");
-  list.add<Frame<How, Way::group>>("frame", label + ", group");
   list.add<Systems<How>>("systems", label);
   list.add<SimpleIter<How>>("simple_iter", label);
+}
+
+/// A group adds nothing to a loop over one type. In `frame` it costs the same upkeep as its raw
+/// pages, which loop faster.
+template <Way How> void add_view_or_pages(Contenders& list, const std::string& label) {
+  list.add<Rare<How>>("rare", label);
+  list.add<Frame<How, Way::view>>("frame", label + ", view");
+  list.add<Frame<How, Way::pages>>("frame", label + ", raw pages");
+  list.add<Packed5<How>>("packed_5", label);
+  list.add<FragIter<How>>("frag_iter", label);
 }
 
 } // namespace
@@ -389,21 +403,25 @@ void add_entt(Contenders& list) {
   list.add<Hierarchy>("hierarchy", "EnTT sorted");
   add_way<Way::view>(list, "EnTT view");
   add_way<Way::group>(list, "EnTT group");
-  list.add<Iterate<Way::pages>>("iterate 100k", "raw EnTT pages", standard_count);
-  list.add<Rare>("rare", "EnTT view");
-  list.add<BatchTag>("batch_tag", "EnTT");
-  list.add<Spawn>("spawn", "EnTT", false);
-  list.add<Spawn>("spawn_bulk", "EnTT", true);
-  list.add<Destroy>("destroy", "EnTT");
+  add_way<Way::pages>(list, "EnTT raw pages");
+  add_view_or_pages<Way::view>(list, "EnTT view");
+  add_view_or_pages<Way::pages>(list, "EnTT raw pages");
+  list.add<AddRemove<Way::view>>("add_remove", "EnTT view");
+  list.add<AddRemove<Way::group>>("add_remove", "EnTT group");
+  list.add<AddRemove<Way::group>>("add_remove table, Commands", "EnTT group");
+  list.add<AddRemove<Way::view>>("add_remove hooked", "EnTT view, signal", true);
+  list.add<BatchTag>("batch_tag", "EnTT sparse sets");
+  list.add<Spawn>("spawn", "EnTT sparse sets", false);
+  list.add<Spawn>("spawn_stepwise", "EnTT sparse sets", false);
+  list.add<Spawn>("spawn_bulk", "EnTT sparse sets", true);
+  list.add<Destroy>("destroy", "EnTT sparse sets");
   list.add<RandomGet<true>>("random_get 100k", "EnTT storage", standard_count);
   list.add<RandomGet<false>>("random_get 100k", "EnTT registry", standard_count);
   list.add<RandomGet<true>>("random_get 1M", "EnTT storage", large_count);
   list.add<RandomGet<false>>("random_get 1M", "EnTT registry", large_count);
-  list.add<Packed5>("packed_5", "EnTT view");
-  list.add<FragIter>("frag_iter", "EnTT view");
   list.add<EntityCycle>("entity_cycle", "EnTT view");
   list.add<AddRemove1k>("add_remove_1k", "EnTT view");
-  list.add<Footprint<Iterate<Way::view>>>("memory", "EnTT");
+  list.add<Footprint<Iterate<Way::view>>>("memory", "EnTT sparse sets");
 }
 
 } // namespace bench

@@ -119,14 +119,14 @@ private:
 void add_growth(Contenders& list) {
   for (const bool queries : {false, true}) {
     const char* name = queries ? "many queries" : "many archetypes";
-    list.add<ManyTypes>(name, "Muster", std::size_t{1}, queries);
+    list.add<ManyTypes>(name, "Muster table", std::size_t{1}, queries);
     list.add<ManyTypes>(name, "a tenth at a time", std::size_t{10}, queries);
   }
   for (const auto& [name, slower] :
        {std::pair{"growing, worst", 0U}, std::pair{"growing, 99.9%", 10U}}) {
-    list.add<Growing<MusterWorld>>(name, "Muster", slower);
+    list.add<Growing<MusterWorld>>(name, "Muster table", slower);
 #ifdef BENCH_ENTT
-    list.add<Growing<EnttWorld>>(name, "EnTT", slower);
+    list.add<Growing<EnttWorld>>(name, "EnTT sparse sets", slower);
 #endif
   }
 }

@@ -34,6 +34,7 @@ public:
 struct Contender {
   std::string workload;
   /// The library, then after a space the variant. A target names a prefix, and gets its best.
+  /// Muster's variant is its storage: `bitmap` if a component has that one, and otherwise `table`.
   std::string label;
   std::function<std::unique_ptr<Trial>()> make;
 };

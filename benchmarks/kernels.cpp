@@ -141,7 +141,7 @@ private:
 
 void add_kernels(Contenders& list) {
   if (const muster::gpu::Device device; device) {
-    list.add<KernelSystem>("kernel", "Muster", device);
+    list.add<KernelSystem>("kernel", "Muster table", device);
     list.add<FlatBuffers>("kernel", "OpenCL on " + device.description(), device.description());
   }
 }

@@ -100,6 +100,14 @@ struct Shuffled {
 };
 
 template <class Fire> class AddRemove final : public ThereAndBack {
+public:
+  explicit AddRemove(bool hooked = false) {
+    if (hooked) {
+      scene_.world.on_add<Fire>([this](Entity, const Fire&) { ++added_; });
+    }
+  }
+
+private:
   void add() override {
     for (const Entity entity : scene_.entities) {
       scene_.world.set(entity, Fire{Burning{1}});
@@ -112,9 +120,35 @@ template <class Fire> class AddRemove final : public ThereAndBack {
     }
     scene_.world.flush();
   }
+  std::uint64_t holders() override { return added_ + hash_all<Fire>(scene_.world); }
+
+  Shuffled scene_{standard_count};
+  std::uint64_t added_ = 0;
+};
+
+template <class Fire> class AddRemoveByCommands final : public ThereAndBack {
+public:
+  AddRemoveByCommands() {
+    adding_.add("add", [this](muster::Commands commands) {
+      for (const Entity entity : scene_.entities) {
+        commands.set(entity, Fire{Burning{1}});
+      }
+    });
+    removing_.add("remove", [this](muster::Commands commands) {
+      for (const Entity entity : scene_.entities) {
+        commands.remove<Fire>(entity);
+      }
+    });
+  }
+
+private:
+  void add() override { adding_.run(0); }
+  void remove() override { removing_.run(0); }
   std::uint64_t holders() override { return hash_all<Fire>(scene_.world); }
 
   Shuffled scene_{standard_count};
+  muster::Pipeline adding_{scene_.world};
+  muster::Pipeline removing_{scene_.world};
 };
 
 class BatchTag final : public ThereAndBack {
@@ -129,14 +163,24 @@ class BatchTag final : public ThereAndBack {
   Query<With<Position>> all_ = scene_.world.query<With<Position>>();
 };
 
+enum class Spawning : std::uint8_t { whole, stepwise, in_bulk };
+
 class Spawn final : public Trial {
 public:
-  explicit Spawn(bool in_bulk) : in_bulk_(in_bulk) { run(); }
+  explicit Spawn(Spawning how) : how_(how) { run(); }
   void prepare() override { world_.clear({.compact = false}); }
   void run() override {
-    if (in_bulk_) {
+    if (how_ == Spawning::in_bulk) {
       entities_ =
           world_.spawn_many(standard_count, start_position, start_velocity, full_health, identity);
+    } else if (how_ == Spawning::stepwise) {
+      for (Entity& entity : entities_) {
+        entity = world_.spawn();
+        world_.set(entity, start_position);
+        world_.set(entity, start_velocity);
+        world_.set(entity, full_health);
+        world_.set(entity, identity);
+      }
     } else {
       for (Entity& entity : entities_) {
         entity = world_.spawn(start_position, start_velocity, full_health, identity);
@@ -147,7 +191,7 @@ public:
   std::uint64_t checksum() override { return hash_all<Position, Health>(world_); }
 
 private:
-  bool in_bulk_;
+  Spawning how_;
   World world_;
   std::vector<Entity> entities_{standard_count};
 };
@@ -213,7 +257,7 @@ public:
   }
 
 protected:
-  [[nodiscard]] const World& world() const { return world_; }
+  World& world() { return world_; }
 
 private:
   template <class T> void toggle(const std::vector<std::uint32_t>& picks, T value) {
@@ -232,6 +276,54 @@ private:
   Query<Position, const Velocity, Without<Frozen>> movers_ =
       world_.query<Position, const Velocity, Without<Frozen>>();
   Query<Health, With<Burning>> burning_ = world_.query<Health, With<Burning>>();
+};
+
+struct Owes {
+  static constexpr muster::LinkTraits link{.many = true};
+  int coins = 0;
+};
+struct Follows {
+  muster::Ref leader;
+};
+struct Morale {
+  int level;
+};
+
+/// Other entities of the world have links, Refs, hooks and a watch, on types that the frame's
+/// entities do not have.
+class FrameAmongBystanders final : public Frame {
+public:
+  FrameAmongBystanders() : Frame(0) {
+    World& shared = world();
+    shared.declare<Follows>();
+    shared.on_add<Morale>([this](Entity, const Morale&) { ++hook_calls_; });
+    shared.on_set<Morale>([this](Entity, const Morale&) { ++hook_calls_; });
+    shared.on_remove<Morale>([this](Entity, const Morale&) { ++hook_calls_; });
+    followers_.on_enter([this](Entity) { ++hook_calls_; });
+    followers_.on_exit([this](Entity) { ++hook_calls_; });
+    const Entity leader = shared.spawn();
+    for (std::size_t number = 0; number < bystander_count; ++number) {
+      const Entity follower = shared.spawn(Follows{leader}, Morale{1});
+      shared.link<muster::ChildOf>(follower, leader);
+      shared.link(follower, leader, Owes{1});
+    }
+    entered_ = watch_.read().entered.size();
+    age();
+  }
+  /// The hooks and the watch must have seen the bystanders arrive, and nothing since.
+  std::uint64_t checksum() override {
+    const bool undisturbed = hook_calls_ == 2 * bystander_count && entered_ == bystander_count &&
+                             watch_.read().changed.empty();
+    return undisturbed ? Frame::checksum() : 0;
+  }
+
+private:
+  static constexpr std::size_t bystander_count = 1000;
+
+  Query<With<Follows, Morale>> followers_ = world().query<With<Follows, Morale>>();
+  muster::Watch<const Morale> watch_ = world().watch<const Morale>();
+  std::size_t hook_calls_ = 0;
+  std::size_t entered_ = 0;
 };
 
 /// Worlds of different ages hold different values, so only the count of entities is compared.
@@ -372,35 +464,40 @@ class AddRemove1k final : public WithA {
 } // namespace
 
 void add_muster(Contenders& list) {
-  list.add<Iterate>("iterate 1k", "Muster", std::size_t{1000});
-  list.add<Iterate>("iterate 100k", "Muster", standard_count);
-  list.add<Iterate>("iterate 1M", "Muster", large_count);
-  list.add<Fragmented>("fragmented", "Muster");
-  list.add<Partial>("partial", "Muster");
+  list.add<Iterate>("iterate 1k", "Muster table", std::size_t{1000});
+  list.add<Iterate>("iterate 100k", "Muster table", standard_count);
+  list.add<Iterate>("iterate 1M", "Muster table", large_count);
+  list.add<Fragmented>("fragmented", "Muster table");
+  list.add<Partial>("partial", "Muster table");
   list.add<Filtered<InTable<Frozen>>>("filtered", "Muster table");
   list.add<Filtered<Frozen>>("filtered", "Muster bitmap");
   list.add<Rare<InTable<Burning>>>("rare", "Muster table");
   list.add<Rare<Burning>>("rare", "Muster bitmap");
   list.add<AddRemove<Burning>>("add_remove", "Muster bitmap");
   list.add<AddRemove<InTable<Burning>>>("add_remove", "Muster table");
-  list.add<BatchTag>("batch_tag", "Muster");
-  list.add<Spawn>("spawn", "Muster", false);
-  list.add<Spawn>("spawn_bulk", "Muster", true);
-  list.add<Destroy>("destroy", "Muster");
-  list.add<RandomGet>("random_get 100k", "Muster", standard_count);
-  list.add<RandomGet>("random_get 1M", "Muster", large_count);
-  list.add<Frame>("frame", "Muster");
+  list.add<AddRemoveByCommands<InTable<Burning>>>("add_remove table, Commands", "Muster table");
+  list.add<AddRemove<Burning>>("add_remove hooked", "Muster bitmap", true);
+  list.add<BatchTag>("batch_tag", "Muster bitmap");
+  list.add<Spawn>("spawn", "Muster table", Spawning::whole);
+  list.add<Spawn>("spawn_stepwise", "Muster table", Spawning::stepwise);
+  list.add<Spawn>("spawn_bulk", "Muster table", Spawning::in_bulk);
+  list.add<Destroy>("destroy", "Muster table");
+  list.add<RandomGet>("random_get 100k", "Muster table", standard_count);
+  list.add<RandomGet>("random_get 1M", "Muster table", large_count);
+  list.add<Frame>("frame", "Muster bitmap");
+  list.add<FrameAmongBystanders>("frame, unused features", "Muster bitmap");
+  list.add<Frame>("frame, unused features", "plain frame");
   for (const bool bytes : {false, true}) {
-    list.add<AgedFrame>(bytes ? "aged memory" : "aged frame", "Muster", 20'000, bytes);
+    list.add<AgedFrame>(bytes ? "aged memory" : "aged frame", "Muster bitmap", 20'000, bytes);
     list.add<AgedFrame>(bytes ? "aged memory" : "aged frame", "young", frames_before_timing, bytes);
   }
-  list.add<Systems>("systems", "Muster");
-  list.add<Packed5>("packed_5", "Muster");
-  list.add<SimpleIter>("simple_iter", "Muster");
-  list.add<FragIter>("frag_iter", "Muster");
-  list.add<EntityCycle>("entity_cycle", "Muster");
-  list.add<AddRemove1k>("add_remove_1k", "Muster");
-  list.add<Footprint<Iterate>>("memory", "Muster");
+  list.add<Systems>("systems", "Muster table");
+  list.add<Packed5>("packed_5", "Muster table");
+  list.add<SimpleIter>("simple_iter", "Muster table");
+  list.add<FragIter>("frag_iter", "Muster table");
+  list.add<EntityCycle>("entity_cycle", "Muster table");
+  list.add<AddRemove1k>("add_remove_1k", "Muster bitmap");
+  list.add<Footprint<Iterate>>("memory", "Muster table");
 }
 
 } // namespace bench

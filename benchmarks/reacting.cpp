@@ -109,15 +109,14 @@ private:
   std::optional<Query<muster::Changed<Position>>> window_;
 };
 
-class Tree final : public Trial {
+class Tree : public Trial {
 public:
   Tree() {
-    const std::vector<Entity> made = world_.spawn_many(standard_count, [](std::size_t number) {
+    made_ = world_.spawn_many(standard_count, [](std::size_t number) {
       return std::tuple{position_of(number), Global{}};
     });
-    const std::vector<std::uint32_t> parents = random_parents();
-    for (std::size_t number = root_count; number < made.size(); ++number) {
-      world_.link<ChildOf>(made[number], made[parents[number]]);
+    for (std::size_t number = root_count; number < standard_count; ++number) {
+      link_to_parent(number);
     }
   }
   void run() override {
@@ -132,9 +131,59 @@ public:
                              [](const Global& global, const Position&) { return hash(global); });
   }
 
+protected:
+  void link_to_parent(std::size_t number) {
+    world_.link<ChildOf>(made_[number], made_[parents[number]]);
+  }
+
+  std::vector<std::uint32_t> parents = random_parents();
+
 private:
   World world_;
+  std::vector<Entity> made_;
   Query<Global, const Position> nodes_ = world_.query<Global, const Position>();
+};
+
+/// Each run gives some nodes a new parent and then walks the tree, and both are timed. A still
+/// tree puts off the same moves until its checksum is taken.
+class TreeChurn final : public Tree {
+public:
+  TreeChurn(std::size_t moves, bool still) : moves_(moves), still_(still) {}
+  void prepare() override {
+    for (std::size_t move = 0; move < moves_; ++move) {
+      const std::size_t number = root_count + random_.below(standard_count - root_count);
+      // The new parent is another earlier node, so the tree keeps its shape and gets no cycle.
+      parents[number] =
+          static_cast<std::uint32_t>((parents[number] + 1 + random_.below(number - 1)) % number);
+      moved_.push_back(number);
+    }
+  }
+  void run() override {
+    if (!still_) {
+      link_moved();
+    }
+    Tree::run();
+  }
+  std::uint64_t checksum() override {
+    if (still_) {
+      link_moved();
+      Tree::run();
+    }
+    return Tree::checksum();
+  }
+
+private:
+  void link_moved() {
+    for (const std::size_t number : moved_) {
+      link_to_parent(number);
+    }
+    moved_.clear();
+  }
+
+  std::size_t moves_;
+  bool still_;
+  Random random_{17};
+  std::vector<std::size_t> moved_;
 };
 
 class ArrayTree final : public Trial {
@@ -189,14 +238,19 @@ private:
 } // namespace
 
 void add_reacting(Contenders& list) {
-  list.add<Changes>("changed", "Muster", large_count, large_count / 100);
+  list.add<Changes>("changed", "Muster table", large_count, large_count / 100);
   list.add<ArrayChanges>("changed", "arrays");
-  list.add<FewChanges>("changed 100", "Muster", large_count);
+  list.add<FewChanges>("changed 100", "Muster table", large_count);
   list.add<FewChanges>("changed 100", "a tenth the entities", standard_count);
-  list.add<WritesAll>("watched", "Muster", true);
+  list.add<WritesAll>("watched", "Muster table", true);
   list.add<WritesAll>("watched", "unwatched", false);
-  list.add<Tree>("hierarchy", "Muster");
+  list.add<Tree>("hierarchy", "Muster table");
   list.add<ArrayTree>("hierarchy", "arrays");
+  for (const auto& [name, moves] : {std::pair{"tree_churn one", std::size_t{1}},
+                                    std::pair{"tree_churn 1%", standard_count / 100}}) {
+    list.add<TreeChurn>(name, "Muster table", moves, false);
+    list.add<TreeChurn>(name, "a still tree", moves, true);
+  }
   for (const bool deep : {true, false}) {
     list.add<LinkAndCascade>(deep ? "links deep" : "links wide", "Muster", deep, large_count);
     list.add<LinkAndCascade>(deep ? "links deep" : "links wide", "100k at a time", deep,

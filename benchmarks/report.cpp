@@ -28,8 +28,15 @@ std::string digits(double value) {
   return text.str();
 }
 
+/// Puts the variant that gave Muster's figure before it, as in "bitmap 4.80".
+std::string variant_and_digits(const Figure& figure) {
+  const std::size_t space = figure.label.find(' ');
+  return (space == std::string::npos ? "" : figure.label.substr(space + 1) + ' ') +
+         digits(figure.value);
+}
+
 void print_line(std::ostream& out, const std::array<std::string, 8>& cells) {
-  constexpr std::array widths{25, 5, 8, 23, 8, 7, 7, 6};
+  constexpr std::array widths{26, 5, 14, 27, 8, 7, 7, 6};
   for (std::size_t at = 0; at < cells.size(); ++at) {
     const bool is_text = at == 0 || at == 1 || at == 3 || at == 7;
     out << "| " << (is_text ? std::left : std::right) << std::setw(widths.at(at)) << cells.at(at)
@@ -70,7 +77,7 @@ std::string print_rows(std::ostream& out, const Workload& workload, std::span<co
     const std::string variant(target.muster.substr(std::string_view("Muster").size()));
     const char* verdict = ratio >= target.speedup ? "met" : "MISSED";
     print_line(out, {std::string(workload.name) + variant,
-                     units.at(static_cast<std::size_t>(workload.unit)), digits(ours->value),
+                     units.at(static_cast<std::size_t>(workload.unit)), variant_and_digits(*ours),
                      rival->label, digits(rival->value), digits(ratio),
                      target.speedup > 0 ? digits(target.speedup) : "",
                      target.speedup > 0 ? verdict : ""});

@@ -132,8 +132,12 @@ private:
 /// Between the timed calls, every column is written in the chunks of the first `written` entities.
 class Rollback final : public Trial, Saved {
 public:
-  Rollback(std::size_t count, std::size_t written, bool back)
+  /// With `linked`, the world also holds a link and an interned string for each entity.
+  Rollback(std::size_t count, std::size_t written, bool back, bool linked = false)
       : Saved(count), written_(written), back_(back) {
+    if (linked) {
+      link_and_name();
+    }
     checkpoint(world, point_);
   }
   void prepare() override {
@@ -150,6 +154,14 @@ public:
   }
 
 private:
+  void link_and_name() {
+    constexpr std::size_t family_size = 20;
+    const std::vector<muster::Entity> parents = world.spawn_many(entities.size() / family_size);
+    for (std::size_t number = 0; number < entities.size(); ++number) {
+      world.link<muster::ChildOf>(entities[number], parents[number / family_size]);
+      static_cast<void>(world.strings().intern("unit " + std::to_string(number)));
+    }
+  }
   template <class... Ts> void touch(muster::Entity entity) {
     (static_cast<void>(world.get_mut<Ts>(entity)), ...);
   }
@@ -172,19 +184,22 @@ private:
 } // namespace
 
 void add_saving(Contenders& list) {
-  list.add<Snapshot>("snapshot", "Muster", standard_count, std::size_t{1});
+  list.add<Snapshot>("snapshot", "Muster table", standard_count, std::size_t{1});
   list.add<SnapshotArrays>("snapshot", "arrays");
 #ifdef BENCH_ENTT
-  list.add<SnapshotEntt>("snapshot", "EnTT");
+  list.add<SnapshotEntt>("snapshot", "EnTT sparse sets");
 #endif
-  list.add<Snapshot>("snapshot 1M", "Muster", large_count, std::size_t{1});
+  list.add<Snapshot>("snapshot 1M", "Muster table", large_count, std::size_t{1});
   list.add<Snapshot>("snapshot 1M", "100k at a time", large_count, std::size_t{10});
   for (const bool back : {false, true}) {
     const std::string name = back ? "rollback" : "checkpoint";
-    list.add<Rollback>(name, "Muster", standard_count, standard_count, back);
+    list.add<Rollback>(name, "Muster table", standard_count, standard_count, back);
     list.add<RollbackArrays>(name, "arrays");
-    list.add<Rollback>(name + " 1%", "Muster", large_count, large_count / 100, back);
+    list.add<Rollback>(name + " 1%", "Muster table", large_count, large_count / 100, back);
     list.add<Rollback>(name + " 1%", "all written", large_count, large_count, back);
+    list.add<Rollback>(name + " linked", "Muster table", standard_count, std::size_t{1}, back,
+                       true);
+    list.add<Rollback>(name + " linked", "no links", standard_count, std::size_t{1}, back);
   }
 }
 

@@ -129,11 +129,11 @@ private:
 } // namespace
 
 void add_schemas(Contenders& list) {
-  list.add<OneField<Layout::fields>>("one_field", "Muster");
+  list.add<OneField<Layout::fields>>("one_field", "Muster table");
   list.add<OneField<Layout::structs>>("one_field", "structs");
-  list.add<Moves<Layout::fields>>("iterate split", "Muster");
+  list.add<Moves<Layout::fields>>("iterate split", "Muster table");
   list.add<Moves<Layout::structs>>("iterate split", "structs");
-  list.add<RuntimeMeters>("runtime_loop", "Muster");
+  list.add<RuntimeMeters>("runtime_loop", "Muster table");
   list.add<TypedMeters>("runtime_loop", "typed");
 }
 

@@ -89,7 +89,8 @@ template <std::size_t Floats> struct Sweep {
 
   template <bool ByReference = false>
   static void add(Contenders& list, const std::string& name, unsigned percent) {
-    list.add<InWorld<ByReference>>("sweep " + name, "Muster", percent);
+    list.add<InWorld<ByReference>>("sweep " + name,
+                                   percent < 100 ? "Muster bitmap" : "Muster table", percent);
     list.add<InArrays>("sweep " + name, "masked arrays", percent);
   }
 };

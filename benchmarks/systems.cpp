@@ -1,8 +1,6 @@
 // Threads, events, tasks and the building of pipelines, each beside what one would write by hand.
 
-#include "scene.hpp"
-
-#include <muster/muster.hpp>
+#include "muster_scene.hpp"
 
 #include <barrier>
 #include <coroutine>
@@ -44,6 +42,27 @@ private:
   World world_;
   muster::Query<Position, const Velocity> query_ = world_.query<Position, const Velocity>();
   bool parallel_;
+};
+
+/// Each row of a parallel loop queues an edit. The time includes applying the edits.
+class ParallelEdits final : public Trial {
+public:
+  explicit ParallelEdits(unsigned threads) : world_({.threads = threads}) {
+    populate(world_, standard_count);
+    pipeline_.add("ignite",
+                  [](muster::Query<const Position> units, muster::ParallelCommands commands) {
+                    units.par_each([commands](muster::Entity unit, const Position& position) {
+                      commands.set(unit, Burning{position.x});
+                    });
+                  });
+  }
+  void prepare() override { world_.query<muster::With<Burning>>().remove_all<Burning>(); }
+  void run() override { pipeline_.run(0); }
+  std::uint64_t checksum() override { return hash_all<Burning>(world_); }
+
+private:
+  World world_;
+  Pipeline pipeline_{world_};
 };
 
 /// Half of the rows for the caller, and half for a thread that stays.
@@ -273,11 +292,13 @@ private:
 } // namespace
 
 void add_systems(Contenders& list) {
-  list.add<WorldLoop<Churn>>("par_each", "Muster", standard_count, 2U, true);
+  list.add<WorldLoop<Churn>>("par_each", "Muster table", standard_count, 2U, true);
   list.add<WorldLoop<Churn>>("par_each", "one thread", standard_count, 1U, false);
   list.add<HandSplit>("par_each", "hand-split");
-  list.add<WorldLoop<Move>>("par_each 1k", "Muster", std::size_t{1000}, 2U, true);
+  list.add<WorldLoop<Move>>("par_each 1k", "Muster table", std::size_t{1000}, 2U, true);
   list.add<WorldLoop<Move>>("par_each 1k", "each", std::size_t{1000}, 2U, false);
+  list.add<ParallelEdits>("par_each commands", "Muster bitmap", 2U);
+  list.add<ParallelEdits>("par_each commands", "one thread", 1U);
   list.add<SystemEvents>("events", "Muster Writer");
   list.add<WorldEvents>("events", "Muster World");
   list.add<VectorEvents>("events", "std::vector");

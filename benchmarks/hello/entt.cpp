@@ -1,4 +1,4 @@
-#include <entt/entt.hpp>
+#include <entt/entity/registry.hpp>
 
 struct Position {
   float x, y;
