@@ -145,6 +145,20 @@ private:
   Tiles tiles_;
 };
 
+namespace {
+
+/// A device needs a column of values, which a pooled component lacks. Null if there is none such.
+const ComponentInfo* pooled_component(const KernelText& text) noexcept {
+  for (const KernelParameter& parameter : text.parameters) {
+    if (parameter.component != nullptr && parameter.component->storage == Storage::sparse) {
+      return parameter.component;
+    }
+  }
+  return nullptr;
+}
+
+} // namespace
+
 Launcher::Launcher(const KernelText& text, gpu::Device device, const gpu::KernelOptions& options)
     : text_(text), device_(std::move(device)), options_(options) {}
 Launcher::Launcher(Launcher&&) noexcept = default;
@@ -158,7 +172,7 @@ void Launcher::attach(World& world) {
     fail(Errc::io, {.name = "Kernel", .type = text_.name},
          "Backend::gpu was asked for, but " + device_.description());
   }
-  if (options_.backend != gpu::Backend::cpu && device_) {
+  if (options_.backend != gpu::Backend::cpu && device_ && pooled_component(text_) == nullptr) {
     kernel_ =
         std::make_unique<DeviceKernel>(text_, device_.device_, state_of(Handles::core(world)));
   }
@@ -173,7 +187,11 @@ bool Launcher::run(const QueryRows& rows, std::span<const void* const> arguments
                        options_.min_rows / (backend_ == gpu::Backend::gpu ? 2 : 1));
   if (const gpu::Backend now = on_device ? gpu::Backend::gpu : gpu::Backend::cpu;
       std::exchange(backend_, now) != now) {
-    if (!chooses || kernel_ == nullptr) {
+    if (const ComponentInfo* pooled = pooled_component(text_);
+        pooled != nullptr && options_.backend != gpu::Backend::cpu) {
+      reason_ = std::string(pooled->name) + " is a bitmap component of more than " +
+                std::to_string(largest_bitmap_value) + " bytes, which only the CPU can reach";
+    } else if (!chooses || kernel_ == nullptr) {
       reason_ = chooses ? device_.description() : "that back end was asked for";
     } else {
       reason_ = (on_device ? "the matches reached min_rows, "

@@ -34,7 +34,8 @@ public:
         catalog_(world, image_, budget), entity_table_(document, contents, budget),
         values_(document, image_, budget,
                 [this](const Node& node) { return entity_table_.resolve(node); }),
-        parts_(entity_table_.entries().size()), is_scene_(contents.is_scene) {}
+        parts_(entity_table_.entries().size()), part_indexes_(parts_.size()),
+        is_scene_(contents.is_scene) {}
 
   void run() {
     for_each_member(document_.root(), "types", [&](const Node& name, const Node& node) {
@@ -124,9 +125,7 @@ private:
   }
 
   TableBuilder::Part* find_part(std::size_t position, const ImageType& image_type) {
-    const auto found =
-        std::ranges::find(parts_[position], &image_type, &TableBuilder::Part::image_type);
-    return found != parts_[position].end() ? &*found : nullptr;
+    return part_indexes_[position].find(parts_[position], &image_type);
   }
 
   void add_component(std::size_t position, const Node& place, ImageType& image_type,
@@ -249,6 +248,7 @@ private:
   ValueReader values_;
   std::deque<ValueArray> held_; ///< What the parts point at.
   std::vector<std::vector<TableBuilder::Part>> parts_;
+  std::vector<ImageTypeIndex> part_indexes_;
   std::map<std::string_view, std::vector<Edge>> edges_; ///< By the name of their type.
   bool is_scene_;
 };

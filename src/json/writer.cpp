@@ -38,9 +38,9 @@ public:
     Listing entities = section("entities", '[');
     for (const Image::Table& table : image_.tables) {
       std::size_t next_row = 0;
-      table.live.for_each([&](std::size_t row) {
+      table.for_each_row_with_columns([&](std::size_t row, auto columns) {
         entities.next();
-        write_entity(table, row, row - std::exchange(next_row, row + 1));
+        write_entity(table, row, columns, row - std::exchange(next_row, row + 1));
       });
     }
     entities.close();
@@ -105,23 +105,24 @@ private:
     }
   }
 
-  void write_entity(const Image::Table& table, std::size_t row, std::size_t gap) {
+  void write_entity(const Image::Table& table, std::size_t row,
+                    std::span<const Image::Column* const> columns, std::size_t gap) {
     out_ += "{\n      \"id\": " + in_quotes(handle_text(table.entities[row]));
     out_ += gap != 0 ? ", \"gap\": " + std::to_string(gap) : "";
     out_ += table.remnants ? ", \"destroyed\": true" : "";
     out_ += table.disabled.test(row) ? ", \"disabled\": true" : "";
     Listing off(out_, ", \"disabled_components\": [", ", ", "]");
-    for (const Image::Column& column : table.columns) {
-      if (column.disabled.test(row)) {
-        off.next() += keys_.at(column.image_type);
+    for (const Image::Column* column : columns) {
+      if (column->disabled.test(row)) {
+        off.next() += keys_.at(column->image_type);
       }
     }
     off.close();
     Listing components = group("components");
-    for (const Image::Column& column : table.columns) {
-      if (column.held.test(row) && column.image_type->key->link == nullptr) {
-        components.next().append(keys_.at(column.image_type)) += ": ";
-        append_value(out_, column.image_type->type.schema(), column.at(row), image_);
+    for (const Image::Column* column : columns) {
+      if (column->image_type->key->link == nullptr) {
+        components.next().append(keys_.at(column->image_type)) += ": ";
+        append_value(out_, column->image_type->type.schema(), column->at(row), image_);
       }
     }
     components.close();

@@ -39,7 +39,7 @@ RuntimeType define_saved(const SavedType& saved, Budget& budget) {
 SavedType describe_type(const ImageType& image_type) {
   const ComponentInfo& info = *image_type.key;
   return {info.named_by_user ? std::string(info.name) : portable_name(info.name),
-          {.storage = info.storage, .retained = info.retained, .version = info.version},
+          {.storage = info.declared_storage, .retained = info.retained, .version = info.version},
           info.link != nullptr ? std::optional(info.link->traits) : std::nullopt,
           shape_of(image_type.type.schema())};
 }
@@ -65,26 +65,71 @@ std::vector<const ImageType*> sorts_in_use(const Image& image, bool portable) {
 }
 
 Catalog::Catalog(const WorldState* world, Image& image, Budget& budget)
-    : world_(world), image_(image), budget_(budget),
-      types_{RuntimeType::of<ChildOf>(), RuntimeType::of<Prefab>()} {
+    : world_(world), image_(image), budget_(budget) {
   if (world != nullptr) {
-    std::ranges::copy_if(
-        world->declarations.types, std::back_inserter(types_), [&](const RuntimeType& type) {
-          return type.name() != types_[0].name() && type.name() != types_[1].name();
-        });
+    types_.assign(world->declarations.types.begin(), world->declarations.types.end());
+  }
+  for (const RuntimeType& built_in : {RuntimeType::of<ChildOf>(), RuntimeType::of<Prefab>()}) {
+    const auto same = std::ranges::equal_range(types_, built_in.name(), {}, &RuntimeType::name);
+    types_.insert(types_.erase(same.begin(), same.end()), built_in);
+  }
+  for (const RuntimeType& type : types_) {
+    for (const FormerName& renamed : type.schema().internal.renamed) {
+      if (renamed.field.empty()) {
+        by_former_name_.emplace(renamed.former, type);
+      }
+    }
   }
 }
 
 RuntimeType Catalog::program_type(std::string_view name) const {
-  auto found = std::ranges::find(types_, name, &RuntimeType::name);
-  if (found == types_.end()) {
-    found = std::ranges::find_if(types_, [&](const RuntimeType& type) {
-      return std::ranges::any_of(type.schema().internal.renamed, [&](const FormerName& renamed) {
-        return renamed.field.empty() && renamed.former == name;
-      });
-    });
+  const auto found = std::ranges::lower_bound(types_, name, {}, &RuntimeType::name);
+  if (found != types_.end() && found->name() == name) {
+    return *found;
   }
-  return found != types_.end() ? *found : RuntimeType();
+  const auto renamed = by_former_name_.find(name);
+  return renamed != by_former_name_.end() ? renamed->second : RuntimeType();
+}
+
+RuntimeType Catalog::known_as(const SavedType& saved) {
+  if (world_ != nullptr && components_.empty()) {
+    for (const Box<Component>& component : world_->store.components()) {
+      components_.emplace(component->info.name, component.get());
+    }
+  }
+  RuntimeType kept;
+  for (auto [same, end] = components_.equal_range(saved.name); same != end; ++same) {
+    if (!same->second->unknown) {
+      reject("this world uses " + saved.name +
+                 " without having declared it; call declare before load",
+             Errc::undeclared);
+    }
+    const RuntimeType type = world_->declarations.type_of(*same->second);
+    kept = describes_same(saved, describe_type(image_type_for(type))) ? type : kept;
+  }
+  return kept;
+}
+
+std::string_view Catalog::qualified(std::string_view name) {
+  const auto by_ending = [](std::string_view one, std::string_view other) {
+    return std::lexicographical_compare(one.rbegin(), one.rend(), other.rbegin(), other.rend());
+  };
+  std::vector<std::string_view>& all = names_by_ending_;
+  if (all.empty()) {
+    all = names();
+    std::ranges::sort(all, by_ending);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+  }
+  const std::string ending = "::" + std::string(name);
+  const auto found = std::ranges::lower_bound(all, std::string_view(ending), by_ending);
+  if (found == all.end() || !found->ends_with(ending)) {
+    return {};
+  }
+  if (found + 1 != all.end() && found[1].ends_with(ending)) {
+    const auto [one, other] = std::minmax(found[0], found[1]);
+    reject(in_quotes(name) + " may be " + std::string(one) + " or " + std::string(other));
+  }
+  return *found;
 }
 
 ImageType& Catalog::keep(const std::string& name, ImageType image_type) {
@@ -101,6 +146,7 @@ ImageType& Catalog::keep(const std::string& name, ImageType image_type) {
 }
 
 ImageType& Catalog::admit(const SavedType& saved) {
+  names_by_ending_.clear();
   const bool storage_fits = saved.link
                                 ? saved.traits.storage == Storage::bitmap && !saved.traits.retained
                                 : saved.traits.storage != Storage::automatic;
@@ -126,20 +172,7 @@ ImageType& Catalog::admit(const SavedType& saved) {
     old.target = type;
     return keep(saved.name, std::move(old));
   }
-  RuntimeType kept;
-  for (const Box<Component>& component :
-       world_ != nullptr ? world_->store.components() : std::span<const Box<Component>>()) {
-    if (component->info.name == saved.name && !component->unknown) {
-      reject("this world uses " + saved.name +
-                 " without having declared it; call declare before load",
-             Errc::undeclared);
-    }
-    if (component->info.name == saved.name &&
-        describes_same(saved,
-                       describe_type(image_type_for(world_->declarations.type_of(*component))))) {
-      kept = world_->declarations.type_of(*component);
-    }
-  }
+  const RuntimeType kept = known_as(saved);
   ImageType image_type = image_type_for(kept ? kept : define_saved(saved, budget_));
   image_type.unknown = true;
   return keep(saved.name, std::move(image_type));
@@ -153,15 +186,7 @@ ImageType* Catalog::find(std::string_view name) {
     return by_name_.contains(type.name()) ? find(type.name())
                                           : &keep(std::string(name), image_type_for(type));
   }
-  std::string_view whole;
-  for (const std::string_view other : names()) {
-    if (other.ends_with("::" + std::string(name)) && other != whole) {
-      if (!whole.empty()) {
-        reject(in_quotes(name) + " may be " + std::string(whole) + " or " + std::string(other));
-      }
-      whole = other;
-    }
-  }
+  const std::string_view whole = qualified(name);
   return whole.empty() ? nullptr : by_name_[std::string(name)] = find(whole);
 }
 

@@ -37,12 +37,21 @@ public:
 
 private:
   ImageType& keep(const std::string& name, ImageType image_type);
+  /// The definition under which the world already keeps this unknown type, or null.
+  /// Error: undeclared.
+  RuntimeType known_as(const SavedType& saved);
+  /// The one name that ends with "::" and `name`, or an empty one. Error: bad_data, for several.
+  std::string_view qualified(std::string_view name);
 
   const WorldState* world_;
   Image& image_;
   Budget& budget_;
-  std::vector<RuntimeType> types_;
+  std::vector<RuntimeType> types_; ///< Sorted by name.
+  std::map<std::string_view, RuntimeType> by_former_name_;
   std::map<std::string, ImageType*, std::less<>> by_name_;
+  // These two are filled when they are first needed.
+  std::multimap<std::string_view, const Component*> components_;
+  std::vector<std::string_view> names_by_ending_;
 };
 
 } // namespace muster::detail

@@ -165,7 +165,8 @@ private:
       reject("a table ends with a hole");
     }
     table.disabled = take_bits(table.live, rows);
-    const std::byte* handles = take_bytes(table.live.count(), sizeof(Entity));
+    const std::size_t live = table.live.count();
+    const std::byte* handles = take_bytes(live, sizeof(Entity));
     table.entities.resize(rows);
     table.live.for_each([&](std::size_t row) {
       std::memcpy(&table.entities[row], std::exchange(handles, handles + sizeof(Entity)),
@@ -174,19 +175,20 @@ private:
     std::set<const ImageType*> seen;
     for (std::size_t count = take_count(6); count > 0; --count) {
       Image::Column& column = table.columns.emplace_back(Image::Column{take_sort()});
-      // A world gives a column at least 64 rows, and a mask or two.
-      budget_.spend(std::max<std::size_t>(rows, 64),
-                    (2 * column.image_type->key->size) + sizeof(void*));
       column.held = take_bits(table.live, rows);
       column.disabled = take_bits(column.held, rows);
       if (!seen.insert(column.image_type).second || !column.held.any()) {
         reject("a table has a column twice, or one without values");
       }
-      take_column(column, rows);
+      const std::size_t held = column.held.count();
+      // A world gives a column at least 64 rows, and a mask or two.
+      budget_.spend_on_column(*column.image_type->key, std::max<std::size_t>(rows, 64), held,
+                              held < live);
+      take_column(column, rows, held < live);
     }
   }
 
-  void take_column(Image::Column& column, std::size_t rows) {
+  void take_column(Image::Column& column, std::size_t rows, bool partial) {
     const ImageType& image_type = *column.image_type;
     const Schema& schema = image_type.type.schema();
     const bool verbatim = image_type.key->link == nullptr && is_verbatim(schema);
@@ -195,10 +197,10 @@ private:
       column.values.runs.push_back({0, rows, bytes});
       return;
     }
-    ValueArray& values = column.values.owned = ValueArray(*image_type.key, rows);
+    ValueArray& values = column.values.owned = ValueArray(*image_type.key, rows, partial);
     column.held.for_each([&](std::size_t row) {
       if (verbatim) {
-        std::memcpy(values.at(row), std::exchange(bytes, bytes + schema.size), schema.size);
+        values.take(row, const_cast<std::byte*>(std::exchange(bytes, bytes + schema.size)));
       } else if (image_type.key->link == nullptr) {
         take_value(schema, values.make_default(row), 0);
       }

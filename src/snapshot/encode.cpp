@@ -139,7 +139,7 @@ private:
 
   void put_column(const Image::Column& column, std::size_t rows) {
     const Schema& schema = column.image_type->type.schema();
-    if (!is_verbatim(schema)) {
+    if (!is_verbatim(schema) || column.values.owned.is_indirect()) {
       column.held.for_each([&](std::size_t row) { put_value(schema, column.at(row), 0); });
       return;
     }

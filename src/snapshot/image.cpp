@@ -6,6 +6,15 @@
 
 namespace muster::detail {
 
+namespace {
+
+bool takes_pointers(const ComponentInfo& info, bool partial) noexcept {
+  return info.size > largest_bitmap_value &&
+         (info.storage == Storage::sparse || (info.storage == Storage::table && partial));
+}
+
+} // namespace
+
 void Bits::resize(std::size_t count) {
   words.resize((count + word_bits - 1) / word_bits);
   if (count % word_bits != 0) {
@@ -64,9 +73,13 @@ std::size_t Bits::find(bool value, std::size_t row, std::size_t end) const noexc
   return end;
 }
 
-ValueArray::ValueArray(const ComponentInfo& info, std::size_t count)
+ValueArray::ValueArray(const ComponentInfo& info, std::size_t count, bool partial)
     : info_(&info), stride_(info.tag ? 0 : info.size), count_(count) {
   made_.resize(info.plain ? 0 : count);
+  if (count > 1 && takes_pointers(info, partial)) {
+    pointers_.resize(count);
+    return;
+  }
   bytes_ = static_cast<std::byte*>(
       ::operator new((stride_ * count) + 1, std::align_val_t{info.alignment}));
   advise_huge_pages(bytes_, stride_ * count);
@@ -77,27 +90,46 @@ ValueArray& ValueArray::operator=(ValueArray&& other) noexcept {
   std::swap(bytes_, other.bytes_);
   std::swap(stride_, other.stride_);
   std::swap(count_, other.count_);
+  std::swap(pointers_, other.pointers_);
   std::swap(made_, other.made_);
   return *this;
 }
 
 ValueArray::~ValueArray() {
+  made_.for_each([&](std::size_t row) { info_->destroy(at(row)); });
+  for (std::byte* room : pointers_) {
+    ::operator delete(room, std::align_val_t{info_->alignment});
+  }
   if (bytes_ != nullptr) {
-    made_.for_each([&](std::size_t row) { info_->destroy(at(row)); });
     ::operator delete(bytes_, std::align_val_t{info_->alignment});
   }
 }
 
-void ValueArray::end(std::size_t row) noexcept {
+std::byte* ValueArray::room_for(std::size_t row) {
+  if (is_indirect() && pointers_[row] == nullptr) {
+    pointers_[row] =
+        static_cast<std::byte*>(::operator new(stride_, std::align_val_t{info_->alignment}));
+  }
+  return at(row);
+}
+
+void ValueArray::destroy(std::size_t row) noexcept {
   if (made_.test(row)) {
     made_.words[row / word_bits] &= ~bit_of(row);
     info_->destroy(at(row));
   }
 }
 
+void ValueArray::end(std::size_t row) noexcept {
+  destroy(row);
+  if (is_indirect() && pointers_[row] != nullptr) {
+    ::operator delete(std::exchange(pointers_[row], nullptr), std::align_val_t{info_->alignment});
+  }
+}
+
 void* ValueArray::make(std::size_t row, const Value& value) {
-  end(row);
-  value.construct_at(at(row));
+  destroy(row);
+  value.construct_at(room_for(row));
   if (!info_->plain) {
     made_.set(row);
   }
@@ -105,7 +137,7 @@ void* ValueArray::make(std::size_t row, const Value& value) {
 }
 
 void ValueArray::take(std::size_t row, void* value) {
-  info_->plain ? std::memcpy(at(row), value, stride_) : make(row, {info_->move, value});
+  info_->plain ? std::memcpy(room_for(row), value, stride_) : make(row, {info_->move, value});
 }
 
 void* ValueArray::make_default(std::size_t row) {
@@ -131,8 +163,8 @@ const Image::Column* Image::Table::find(const ImageType* image_type) const noexc
 }
 
 Image::Column& Image::Table::column(ImageType* image_type) {
-  const Column* known = find(image_type);
-  return known != nullptr ? *const_cast<Column*>(known) : columns.emplace_back(Column{image_type});
+  Column* known = column_index.find(columns, image_type);
+  return known != nullptr ? *known : columns.emplace_back(Column{image_type});
 }
 
 std::size_t Image::count_rows() const noexcept {
@@ -187,6 +219,13 @@ void Budget::spend(std::uint64_t count, std::uint64_t size) {
            Errc::limit);
   }
   left_ -= count * size;
+}
+
+void Budget::spend_on_column(const ComponentInfo& info, std::size_t rows, std::size_t held,
+                             bool partial) {
+  const bool indirect = takes_pointers(info, partial);
+  spend(rows, (2 * (indirect ? sizeof(void*) : info.size)) + sizeof(void*));
+  spend(indirect ? held : 0, 2 * info.size);
 }
 
 EntityMap SnapshotAccess::make_map(const Image& image,

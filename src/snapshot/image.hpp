@@ -8,6 +8,7 @@
 #include <deque>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 // The state of a world, apart from any world. Saves, JSON and checkpoints all go through one.
@@ -51,17 +52,23 @@ public:
   std::vector<Word> words;
 };
 
-/// Room for values of one type. It ends those that were made in it.
+/// Room for values of one type, by row. It ends those that were made in it. The values lie side by
+/// side, unless it is indirect: then a row is a pointer, and only a value that is made takes room.
 class ValueArray {
 public:
   ValueArray() = default;
-  ValueArray(const ComponentInfo& info, std::size_t count);
+  /// `partial` says that some live rows get no value. For a `table` type that happens when a save
+  /// stored it otherwise, and lasts until `migrate` has moved the rows.
+  ValueArray(const ComponentInfo& info, std::size_t count, bool partial = false);
   ValueArray(ValueArray&& other) noexcept { *this = std::move(other); }
   ValueArray& operator=(ValueArray&& other) noexcept;
   ~ValueArray();
 
   [[nodiscard]] std::size_t size() const noexcept { return count_; }
-  [[nodiscard]] std::byte* at(std::size_t row) const noexcept { return bytes_ + (row * stride_); }
+  [[nodiscard]] bool is_indirect() const noexcept { return !pointers_.empty(); }
+  [[nodiscard]] std::byte* at(std::size_t row) const noexcept {
+    return is_indirect() ? pointers_[row] : bytes_ + (row * stride_);
+  }
   /// Ends the value that was there.
   void* make(std::size_t row, const Value& value);
   void* make_default(std::size_t row);
@@ -70,10 +77,14 @@ public:
   void end(std::size_t row) noexcept;
 
 private:
+  std::byte* room_for(std::size_t row);
+  void destroy(std::size_t row) noexcept;
+
   const ComponentInfo* info_ = nullptr;
   std::byte* bytes_ = nullptr;
   std::size_t stride_ = 0;
   std::size_t count_ = 0;
+  std::vector<std::byte*> pointers_;
   Bits made_;
 };
 
@@ -88,6 +99,37 @@ struct ImageType {
   [[nodiscard]] std::string_view name() const noexcept { return key->name; }
   [[nodiscard]] const ComponentInfo& value_info() const noexcept { return key->value_type(); }
   [[nodiscard]] bool in_table() const noexcept { return key->storage == Storage::table; }
+};
+
+/// Finds items by their `image_type` in one list, which may only grow or be reordered meanwhile.
+/// A short list is searched, and a long one is indexed.
+class ImageTypeIndex {
+public:
+  template <class Item> Item* find(std::vector<Item>& list, const ImageType* image_type) {
+    if (list.size() > longest_searched) {
+      if (!positions_) {
+        positions_ = std::make_unique<Positions>();
+      }
+      Positions& positions = *positions_;
+      for (std::size_t at = positions.size(); at < list.size(); ++at) {
+        positions.emplace(list[at].image_type, at);
+      }
+      const auto known = positions.find(image_type);
+      if (positions.size() == list.size() &&
+          (known == positions.end() || list[known->second].image_type == image_type)) {
+        return known != positions.end() ? &list[known->second] : nullptr;
+      }
+      positions.clear(); // The list was reordered.
+    }
+    const auto found = std::ranges::find(list, image_type, &Item::image_type);
+    return found != list.end() ? &*found : nullptr;
+  }
+
+private:
+  using Positions = std::unordered_map<const ImageType*, std::size_t>;
+  static constexpr std::size_t longest_searched = 32;
+
+  std::unique_ptr<Positions> positions_;
 };
 
 /// Values by row: in `owned`, or in runs that lie elsewhere.
@@ -123,12 +165,33 @@ struct Image {
     /// Adds it if need be.
     Column& column(ImageType* image_type);
     [[nodiscard]] std::size_t rows() const noexcept { return entities.size(); }
+    /// Calls `visit(row, columns)` for each live row, with pointers to the columns that hold it.
+    template <class Visit> void for_each_row_with_columns(Visit visit) const {
+      std::vector<const Column*> in_word;
+      std::vector<const Column*> in_row;
+      for (std::size_t word = 0; word < live.words.size(); ++word) {
+        in_word.clear();
+        for (const Column& one : columns) {
+          if (word < one.held.words.size() && one.held.words[word] != 0) {
+            in_word.push_back(&one);
+          }
+        }
+        for (Word bits = live.words[word]; bits != 0; bits &= bits - 1) {
+          const std::size_t row = (word * word_bits) + lowest_bit(bits);
+          in_row.clear();
+          std::ranges::copy_if(in_word, std::back_inserter(in_row),
+                               [&](const Column* one) { return one->held.test(row); });
+          visit(row, std::span<const Column* const>(in_row));
+        }
+      }
+    }
 
     bool remnants = false;
     Bits live;
     Bits disabled;
     std::vector<Entity> entities;
     std::vector<Column> columns;
+    ImageTypeIndex column_index;
   };
   /// In an order of making that gives each entity's lists. A symmetric link is there once.
   struct Links {
@@ -204,6 +267,9 @@ public:
 
   /// Error: limit.
   void spend(std::uint64_t count, std::uint64_t size);
+  /// Pays for a column with `held` values, both in the image and in a world. `partial` is as for
+  /// ValueArray. Error: limit.
+  void spend_on_column(const ComponentInfo& info, std::size_t rows, std::size_t held, bool partial);
 
 private:
   std::uint64_t limit_;

@@ -138,8 +138,10 @@ public:
   }
 
   /// Returns whether the part stays. `for_each` calls its argument with each row that has a value.
+  /// `live` is the number of rows that are no holes.
   template <class ForEach>
-  bool renew(ImageType*& image_type, Values& values, std::size_t rows, ForEach for_each) {
+  bool renew(ImageType*& image_type, Values& values, std::size_t rows, std::size_t live,
+             ForEach for_each) {
     const auto found = successors_.find(image_type);
     if (found == successors_.end() || found->second == nullptr) {
       return found == successors_.end();
@@ -148,8 +150,10 @@ public:
     const TypeInfo& info = TypeAccess::info(image_type->type);
     const bool by_hand = info.migrate != nullptr && old.key->version < image_type->key->version;
     Converter converter(image_, budget_, image_type->name(), by_hand);
-    budget_.spend(rows, 2 * image_type->value_info().size);
-    Values fresh{ValueArray(image_type->value_info(), rows), {}};
+    std::size_t held = 0;
+    for_each([&](std::size_t /*row*/) { ++held; });
+    budget_.spend_on_column(image_type->value_info(), rows, held, held < live);
+    Values fresh{ValueArray(image_type->value_info(), rows, held < live), {}};
     for_each([&](std::size_t row) {
       void* value = fresh.owned.make_default(row);
       converter.convert(old.type.schema(), values.at(row, old), *info.schema, value);
@@ -175,19 +179,20 @@ bool is_misplaced(const Image::Table& table, const Image::Column& column) {
 void regroup(Image& image, Budget& budget) {
   TableBuilder builder;
   budget.spend(image.count_rows(), 128);
-  image.for_each_row([&](const Image::Table& table, std::size_t row) {
-    std::vector<TableBuilder::Part> parts;
-    for (const Image::Column& column : table.columns) {
-      if (column.held.test(row) && (!table.remnants || column.image_type->key->retained)) {
-        parts.push_back({column.image_type,
-                         column.image_type->key->link == nullptr
-                             ? const_cast<std::byte*>(column.at(row))
-                             : nullptr,
-                         column.disabled.test(row)});
+  for (const Image::Table& table : image.tables) {
+    table.for_each_row_with_columns([&](std::size_t row, auto columns) {
+      std::vector<TableBuilder::Part> parts;
+      for (const Image::Column* column : columns) {
+        const ComponentInfo& key = *column->image_type->key;
+        if (!table.remnants || key.retained) {
+          parts.push_back({column->image_type,
+                           key.link == nullptr ? const_cast<std::byte*>(column->at(row)) : nullptr,
+                           column->disabled.test(row)});
+        }
       }
-    }
-    builder.add(table.entities[row], table.remnants, table.disabled.test(row), std::move(parts));
-  });
+      builder.add(table.entities[row], table.remnants, table.disabled.test(row), std::move(parts));
+    });
+  }
   image.tables = builder.finish(budget);
 }
 
@@ -213,9 +218,10 @@ void migrate(Image& image, Budget& budget) {
   const auto keep_if = [](auto& list, auto stays) {
     for (std::size_t at = list.size(); at-- > 0;) {
       if (!stays(list[at])) {
-        list.erase(list.begin() + static_cast<std::ptrdiff_t>(at));
+        list[at].image_type = nullptr;
       }
     }
+    std::erase_if(list, [](const auto& part) { return part.image_type == nullptr; });
   };
   const auto first_rows = [](std::size_t count) {
     return [count](auto visit) {
@@ -225,19 +231,20 @@ void migrate(Image& image, Budget& budget) {
     };
   };
   for (Image::Table& table : image.tables) {
+    const std::size_t live = table.live.count();
     keep_if(table.columns, [&](Image::Column& column) {
       const bool has_values = column.image_type->key->link == nullptr;
       return migration.renew(
-          column.image_type, column.values, has_values ? table.rows() : 0,
+          column.image_type, column.values, has_values ? table.rows() : 0, live,
           [&](auto visit) { has_values ? column.held.for_each(visit) : void(); });
     });
   }
   keep_if(image.links, [&](Image::Links& links) {
-    return migration.renew(links.image_type, links.values, links.ends.size(),
+    return migration.renew(links.image_type, links.values, links.ends.size(), links.ends.size(),
                            first_rows(links.ends.size()));
   });
   keep_if(image.resources, [&](Image::Resource& resource) {
-    return migration.renew(resource.image_type, resource.value, 1, first_rows(1));
+    return migration.renew(resource.image_type, resource.value, 1, 1, first_rows(1));
   });
   if (needs_regrouping(image)) {
     regroup(image, budget);
@@ -278,8 +285,9 @@ std::vector<Image::Table> TableBuilder::finish(Budget& budget) {
       entry.disabled ? table.disabled.set(row) : void();
       for (const Part& part : entry.parts) {
         Image::Column& column = table.column(part.image_type);
-        if (column.values.owned.size() == 0) {
-          budget.spend(table.rows(), (2 * part.image_type->key->size) + sizeof(void*));
+        const bool is_new = column.values.owned.size() == 0;
+        budget.spend_on_column(*part.image_type->key, is_new ? table.rows() : 0, 1, false);
+        if (is_new) {
           column.values.owned = ValueArray(*part.image_type->key, table.rows());
         }
         column.held.set(row);

@@ -7,6 +7,7 @@
 
 #include <any>
 #include <charconv>
+#include <set>
 
 namespace muster {
 
@@ -127,10 +128,7 @@ SchemaField step_along(const Schema& schema, std::string_view& path, const Call&
 void Definition::complete(const Schema& shape, const Traits& traits, std::optional<LinkTraits> link,
                           bool unknown) {
   const bool empty = shape.kind == ValueKind::structure && shape.fields.empty();
-  Storage storage = traits.storage;
-  if (storage == Storage::automatic) {
-    storage = empty || traits.transient ? Storage::bitmap : Storage::table;
-  }
+  const Storage storage = declared_storage(traits, empty);
   const std::uint64_t options = option_bits(traits, storage) | (link ? link_bits(*link) : 0);
   const std::string_view name = schemas.keep(traits.name);
   subject_ = {{unknown ? mix_hash(hash_text(name), reinterpret_cast<std::uintptr_t>(this))
@@ -150,7 +148,8 @@ void Definition::complete(const Schema& shape, const Traits& traits, std::option
   static_cast<TypeId&>(value_) = subject_;
   value_.size = shape.size;
   value_.alignment = shape.alignment;
-  value_.storage = storage;
+  value_.storage = actual_storage(storage, traits.layout, shape.size);
+  value_.declared_storage = storage;
   value_.plain = shape.internal.plain;
   value_.tag = empty && storage != Storage::sparse;
   value_.move = &move_;
@@ -227,6 +226,7 @@ RuntimeType RuntimeType::define_in(detail::Module module, const Traits& traits,
   }
   auto definition = std::make_shared<detail::Definition>();
   std::vector<detail::SchemaBuilder::Member> members;
+  std::set<std::string_view> names;
   std::size_t size = 0;
   for (const FieldSpec& spec : fields) {
     const auto require = [&](bool holds, std::string_view reason) {
@@ -236,7 +236,7 @@ RuntimeType RuntimeType::define_in(detail::Module module, const Traits& traits,
     };
     require(!spec.name_.empty() && spec.name_.find_first_of(".[]") == std::string::npos,
             "needs a name without '.', '[' or ']'");
-    require(std::ranges::count(fields, spec.name_, &FieldSpec::name_) == 1, "is there twice");
+    require(names.insert(spec.name_).second, "is there twice");
     const Schema* schema =
         spec.schema_ != nullptr ? spec.schema_ : detail::SchemaBuilder::simple(spec.kind_);
     std::size_t count = spec.count_;

@@ -32,6 +32,10 @@ struct Wind {
   std::uint8_t gusts = 3;
 };
 struct Still {};
+struct Ledger {
+  static constexpr Traits traits{.storage = Storage::bitmap};
+  std::array<std::uint32_t, 100> entries{};
+};
 
 MUSTER_KERNEL(Drift, (Mover & mover, Wind wind, Time time, Entity entity), {
   mover.x =
@@ -51,6 +55,8 @@ MUSTER_KERNEL(Count, (const kernels::Mover& mover, Counter& counter, Charge& cha
   charge.level += 1;
 });
 MUSTER_KERNEL(Recharge, (Charge & charge), { charge.level += 1; });
+MUSTER_KERNEL(Book, (const Charge& charge, Ledger& ledger),
+              { ledger.entries[99] += charge.level; });
 MUSTER_KERNEL(NotOpenCl, (Charge & charge), { charge.level = static_cast<uint>(sizeof(Wind)); });
 
 } // namespace kernels
@@ -120,6 +126,20 @@ TEST_F(Gpu, OnlyTheChunksThatTheCpuTouchesTravel) {
   EXPECT_EQ(
       world.query<const Charge>().par_reduce(0U, [](const Charge& charge) { return charge.level; }),
       (5 * ((5 * 4096) - 1)) + 101);
+}
+
+TEST_F(Gpu, AKernelWithALargeBitmapComponentRunsOnTheCpu) {
+  const Entities entities = world.spawn_many(3, Charge{10});
+  world.add<Ledger>(entities[1]);
+  add<Recharge>();
+  add<Book>();
+  pipeline.run(0);
+  pipeline.run(0);
+  EXPECT_EQ(world.get<Ledger>(entities[1]).entries[99], 11U + 12U);
+  const auto& kernel = pipeline.get<gpu::Kernel<Book>>("Book");
+  EXPECT_EQ(kernel.backend(), Backend::cpu);
+  EXPECT_EQ(kernel.reason(), "kernels::Ledger is a bitmap component of more than 256 bytes, which "
+                             "only the CPU can reach");
 }
 
 TEST_F(Gpu, WritesCountAsChangesAndOrderSystems) {

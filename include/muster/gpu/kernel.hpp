@@ -24,7 +24,7 @@ template <class P, class T = std::remove_cvref_t<P>> constexpr KernelParameter k
     return {std::same_as<T, Time> ? Is::time : Is::entity};
   } else {
     static_assert(is_plain<T> && !std::is_empty_v<T> && !std::is_pointer_v<T> &&
-                      (!std::is_reference_v<P> || storage_of<T> != Storage::sparse),
+                      (!std::is_reference_v<P> || declared_storage_of<T> != Storage::sparse),
                   "muster: a kernel's components and uniforms must be trivially copyable, and no "
                   "pointers, tags or sparse; give tags as filters");
     if constexpr (std::is_reference_v<P>) {

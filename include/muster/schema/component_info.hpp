@@ -28,7 +28,8 @@ enum class Marker : std::uint8_t { none, prefab, remnant };
 struct ComponentInfo : TypeId {
   std::size_t size;
   std::size_t alignment;
-  Storage storage;
+  Storage storage;          ///< How a world keeps the values.
+  Storage declared_storage; ///< What the type asks for. It differs for a large `bitmap` type.
   bool plain;
   bool tag; ///< Needs no bytes.
   bool move_may_throw;
@@ -101,7 +102,7 @@ template <class T> constexpr const Value* default_if_any() noexcept {
 }
 
 template <class T> constexpr auto reset_if_any() noexcept -> void (*)(void*) {
-  if constexpr (storage_of<T> == Storage::sparse && std::is_default_constructible_v<T> &&
+  if constexpr (declared_storage_of<T> == Storage::sparse && std::is_default_constructible_v<T> &&
                 requires(T value) {
                   { value.reset() } -> std::same_as<void>;
                 }) {
@@ -112,7 +113,7 @@ template <class T> constexpr auto reset_if_any() noexcept -> void (*)(void*) {
 }
 
 template <class T> constexpr auto copy_over_if_any() noexcept -> void (*)(void*, const void*) {
-  if constexpr (storage_of<T> == Storage::sparse && really_copyable<T>() &&
+  if constexpr (declared_storage_of<T> == Storage::sparse && really_copyable<T>() &&
                 std::is_copy_assignable_v<T>) {
     return [](void* to, const void* from) { *static_cast<T*>(to) = *static_cast<const T*>(from); };
   } else {
@@ -131,7 +132,7 @@ constexpr std::uint64_t link_bits(const LinkTraits& link) noexcept {
 
 template <class T>
 inline constexpr TypeId component_id =
-    make_type_id<T>(traits<T>.name, option_bits(traits<T>, storage_of<T>));
+    make_type_id<T>(traits<T>.name, option_bits(traits<T>, declared_storage_of<T>));
 template <class R>
 inline constexpr TypeId component_id<Linked<R>> =
     make_type_id<R>(traits<R>.name, option_bits(traits<R>, Storage::bitmap) | link_bits(R::link));
@@ -153,6 +154,7 @@ inline constinit ComponentInfo value_info{
     sizeof(T),
     alignof(T),
     storage_of<T>,
+    declared_storage_of<T>,
     is_plain<T>,
     is_tag<T>,
     !is_plain<T> && !std::is_nothrow_move_constructible_v<T>,

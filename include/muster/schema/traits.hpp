@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
@@ -66,16 +67,35 @@ template <class Arg>
 concept StorableArg =
     Storable<std::remove_cvref_t<Arg>> && std::is_constructible_v<std::remove_cvref_t<Arg>, Arg>;
 
+/// The largest value, in bytes, that gets room in rows which do not have one.
+inline constexpr std::size_t largest_bitmap_value = 256;
+
+/// The storage that a type asks for, with `automatic` resolved. Saves record this one.
+constexpr Storage declared_storage(const Traits& options, bool empty) noexcept {
+  if (options.storage != Storage::automatic) {
+    return options.storage;
+  }
+  return empty || options.transient ? Storage::bitmap : Storage::table;
+}
+
+/// The storage that a world uses. Large `bitmap` values are pooled as `sparse` ones are, so that
+/// memory follows the values present. Layout::fields needs its arrays, and so is never pooled.
+constexpr Storage actual_storage(Storage declared, Layout layout, std::size_t size) noexcept {
+  return declared == Storage::bitmap && layout == Layout::structs && size > largest_bitmap_value
+             ? Storage::sparse
+             : declared;
+}
+
 template <class T> constexpr Storage resolve_storage() {
   static_assert(!(traits<T>.transient && traits<T>.storage == Storage::table),
                 "muster: a transient component cannot use Storage::table");
-  if (traits<T>.storage != Storage::automatic) {
-    return traits<T>.storage;
-  }
-  return std::is_empty_v<T> || traits<T>.transient ? Storage::bitmap : Storage::table;
+  return declared_storage(traits<T>, std::is_empty_v<T>);
 }
 
-template <class T> inline constexpr Storage storage_of = resolve_storage<T>();
+template <class T> inline constexpr Storage declared_storage_of = resolve_storage<T>();
+template <class T>
+inline constexpr Storage storage_of =
+    actual_storage(declared_storage_of<T>, traits<T>.layout, sizeof(T));
 
 } // namespace detail
 } // namespace muster

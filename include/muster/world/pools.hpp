@@ -7,7 +7,7 @@ namespace muster {
 namespace detail {
 
 template <class T>
-concept Poolable = Storable<T> && storage_of<T> == Storage::sparse;
+concept Poolable = Storable<T> && declared_storage_of<T> == Storage::sparse;
 
 /// Errors: bad_argument, during_iteration.
 void configure_pool(WorldCore& core, const ComponentInfo& type, std::size_t size, bool recycle,
