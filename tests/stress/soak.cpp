@@ -1,7 +1,9 @@
 // soak OPERATIONS [SEED]: plays random calls of every feature on a world and on a model, and
 // compares the two. A round of edits counts one operation for each, and any other round one.
+// Each seed plays one world of up to thousands of entities, and then a small one (soak_routes.hpp).
 
 #include "soak_edits.hpp"
+#include "soak_routes.hpp"
 
 #include <muster/json.hpp>
 
@@ -156,7 +158,7 @@ private:
     }
   }
 
-  // Links come back at the ends of their lists, so it takes an entity that has none.
+  // This takes an entity without links. The small world streams linked regions.
   void stream(Entity entity) {
     Thing* thing = model.find(entity);
     if (thing == nullptr || thing->parent || !thing->children.empty() || !thing->likes.empty() ||
@@ -227,6 +229,20 @@ private:
   int resumed_ = 0;
 };
 
+/// Adds the operations that were played to `done`, and prints the place of a difference.
+template <class Script> bool agrees(std::uint64_t seed, std::uint64_t count, std::uint64_t& done) {
+  Script script(seed);
+  try {
+    script.play(count);
+  } catch (const std::exception& error) {
+    std::printf("seed %llu, operation %llu: %s\n", static_cast<unsigned long long>(seed),
+                static_cast<unsigned long long>(script.done), error.what());
+    return false;
+  }
+  done += script.done;
+  return true;
+}
+
 } // namespace
 } // namespace soak
 
@@ -235,15 +251,13 @@ int main(int count, char** arguments) {
   std::uint64_t seed = count > 2 ? std::stoull(arguments[2]) : 1;
   std::uint64_t done = 0;
   for (; done < wanted; ++seed) {
-    soak::Epoch epoch(seed);
-    try {
-      epoch.play(std::min<std::uint64_t>(wanted - done, seed % 8 == 0 ? 400'000 : 20'000));
-    } catch (const std::exception& error) {
-      std::printf("seed %llu, operation %llu: %s\n", static_cast<unsigned long long>(seed),
-                  static_cast<unsigned long long>(epoch.done), error.what());
+    const std::uint64_t share =
+        std::min<std::uint64_t>(wanted - done, seed % 8 == 0 ? 400'000 : 20'000);
+    const std::uint64_t small = share / 16; // Its operations cost several times as much.
+    if (!soak::agrees<soak::Epoch>(seed, share - small, done) ||
+        !soak::agrees<routes::Script>(seed, small, done)) {
       return 1;
     }
-    done += epoch.done;
   }
   std::printf("%llu operations agree with the model\n", static_cast<unsigned long long>(done));
 }

@@ -3,19 +3,12 @@
 // A world beside its model, and the comparison of the two.
 
 #include "soak_model.hpp"
+#include "soak_require.hpp"
 
 #include <random>
 #include <set>
-#include <source_location>
 
 namespace soak {
-
-inline void require(bool holds, std::source_location where = std::source_location::current()) {
-  if (!holds) {
-    throw std::logic_error(std::string(where.file_name()) + ':' + std::to_string(where.line()) +
-                           ": the world and the model differ");
-  }
-}
 
 class State {
 public:
