@@ -1,6 +1,6 @@
 #pragma once
 
-#include "world/state.hpp"
+#include "base/memory.hpp"
 
 #include <muster/muster.hpp>
 

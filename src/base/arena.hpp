@@ -60,4 +60,19 @@ private:
   Mark top_;
 };
 
+/// Gives back, when it ends, all that was taken from an arena during its life.
+class ArenaScope {
+public:
+  explicit ArenaScope(Arena& arena) noexcept : arena_(arena), mark_(arena.mark()) {}
+  ArenaScope(const ArenaScope&) = delete;
+  ArenaScope& operator=(const ArenaScope&) = delete;
+  ~ArenaScope() { arena_.rewind(mark_); }
+
+  [[nodiscard]] Arena* memory() const noexcept { return &arena_; }
+
+private:
+  Arena& arena_;
+  Arena::Mark mark_;
+};
+
 } // namespace muster::detail

@@ -73,6 +73,7 @@ void EventLog::tidy() noexcept {
   if (std::exchange(tidying_, true)) {
     return;
   }
+  reads_ = 0;
   std::erase_if(cursors_, [](const Box<EventCursor>& cursor) { return cursor->handles == 0; });
   const std::uint64_t oldest = oldest_unread();
   // Starting afresh while nothing is unread saves carrying events over when the buffer fills.
@@ -100,17 +101,20 @@ void EventLog::tidy() noexcept {
   tidying_ = false;
 }
 
-bool EventLog::make_room() {
-  if (closed_ || cursors_.empty()) {
-    return false;
+bool EventLog::make_room(std::size_t count) {
+  const auto has_room = [&] {
+    return static_cast<std::size_t>(limit - top) >= count * type.slot_size;
+  };
+  if (has_room() || closed_ || cursors_.empty()) {
+    return has_room();
   }
   tidy();
-  if (top != limit || cursors_.empty()) {
-    return top != limit;
+  if (has_room() || cursors_.empty()) {
+    return has_room();
   }
   const std::uint64_t from = oldest_unread();
   const auto unread = static_cast<std::size_t>(end() - from);
-  capacity_ = std::max({capacity_, std::bit_ceil(2 * unread), std::size_t{16}});
+  capacity_ = std::max({capacity_, std::bit_ceil((2 * unread) + count - 1), std::size_t{16}});
   EventBuffer& fresh = take_spare();
   if (unread != 0) {
     carry_unread(fresh, from);
@@ -182,6 +186,19 @@ void EventLog::close() noexcept {
     cursor->viewed = nullptr;
   }
   tidy();
+}
+
+bool make_room(EventTail& tail) { return static_cast<EventLog&>(tail).make_room(); }
+
+Pool& node_pool(EventTail& tail) noexcept { return static_cast<EventLog&>(tail).nodes; }
+
+void retain(EventCursor& cursor) noexcept { ++cursor.handles; }
+
+// The next tidy removes a cursor that has no handle.
+void release(EventCursor& cursor) noexcept { --cursor.handles; }
+
+std::uint64_t count_dropped(const EventCursor* cursor) noexcept {
+  return cursor != nullptr ? cursor->dropped + cursor->log.count_lost(*cursor) : 0;
 }
 
 void EventLogs::forget_module(const ModuleUnload& unloading) {

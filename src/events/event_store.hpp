@@ -54,11 +54,18 @@ public:
 
   /// How many it has lost since its last read, by falling behind.
   [[nodiscard]] std::uint64_t count_lost(const EventCursor& cursor) const noexcept;
-  bool make_room();
+  /// Makes sure that `count` events can be sent, or returns false because nobody reads.
+  bool make_room(std::size_t count = 1);
   /// Destroys the events that no reader needs. It counts as a write.
   void tidy() noexcept;
+  /// Tidies after a read. That looks at every reader, so where there are many it waits for more.
+  void tidy_after_read() noexcept {
+    if (++reads_ * 16 >= cursors_.size()) {
+      tidy();
+    }
+  }
   void trim();
-  /// Except removals. The ranges that readers hold stay valid.
+  /// Drops the unread events, unless they are removals. The ranges that readers hold stay valid.
   void drop_unread() noexcept;
   /// Destroys every event, and drops those that are sent later.
   void close() noexcept;
@@ -91,6 +98,7 @@ private:
   std::uint64_t backlog_;
   std::uint64_t dropped_until_ = 0; ///< By drop_unread.
   std::size_t capacity_ = 0;        ///< It only grows, so that a steady load soon stops allocating.
+  std::size_t reads_ = 0;           ///< Since the last tidy.
   bool tidying_ = false;
   bool closed_ = false;
 };
@@ -102,6 +110,9 @@ public:
       : memory_(memory), core_(core), logs_(&memory), backlog_(backlog) {}
 
   EventLog& log(const EventType& type);
+  [[nodiscard]] EventTail* find(const EventType& type) const noexcept {
+    return core_.event_logs.find(type);
+  }
 
   [[nodiscard]] bool empty() const noexcept { return logs_.empty(); }
   void tidy() noexcept { for_each(&EventLog::tidy); }

@@ -8,7 +8,7 @@ namespace muster::detail {
 /// A kernel that was built for one world and its device.
 class DeviceKernel {
 public:
-  DeviceKernel(const KernelText& text, std::shared_ptr<ClDevice> device, WorldState& world)
+  DeviceKernel(const KernelText& text, std::shared_ptr<ClDevice> device, Host& world)
       : text_(text), device_(std::move(device)),
         program_(device_->build(opencl_source(text), text.name)),
         entries_{open_entry("whole_tiles"), open_entry("masked_tiles")},
@@ -173,8 +173,7 @@ void Launcher::attach(World& world) {
          "Backend::gpu was asked for, but " + device_.description());
   }
   if (options_.backend != gpu::Backend::cpu && device_ && pooled_component(text_) == nullptr) {
-    kernel_ =
-        std::make_unique<DeviceKernel>(text_, device_.device_, state_of(Handles::core(world)));
+    kernel_ = std::make_unique<DeviceKernel>(text_, device_.device_, host_of(Handles::core(world)));
   }
 }
 

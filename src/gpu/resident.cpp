@@ -1,7 +1,5 @@
 #include "gpu/resident.hpp"
 
-#include "world/maintenance.hpp"
-
 #include <muster/world/world.hpp>
 
 namespace muster {
@@ -12,11 +10,10 @@ constexpr std::size_t slot_alignment = 128;
 
 } // namespace
 
-Resident::Resident(WorldState& world, ClDevice& device, std::mutex& mutex, Component* component)
+Resident::Resident(Host& world, ClDevice& device, std::mutex& mutex, Component* component)
     : world_(world), device_(device), mutex_(mutex), component_(component) {
   if (component != nullptr) {
-    const TermKey term{Role::changed, component->key};
-    window_ = {WorldRef(world), world.watches.open_window({{}, {&term, 1}}, Window::Mode::mirror)};
+    writes_ = {WorldRef(world), world.feed.open_cursor(*component)};
   }
 }
 
@@ -43,13 +40,13 @@ template <class ForEach> void Resident::bring_back(ForEach for_each) {
 void Resident::fetch(const Column& column) noexcept {
   if (std::atomic_ref(column.newer_on_remote).load(std::memory_order_acquire)) {
     const std::scoped_lock lock(mutex_);
-    world_.timing.parked.attempt([&] { bring_back([&](auto visit) { visit(column); }); });
+    world_.feed.deferred.attempt([&] { bring_back([&](auto visit) { visit(column); }); });
   }
 }
 
 void Resident::fetch(std::span<const Chunk* const> chunks) noexcept {
   const std::scoped_lock lock(mutex_);
-  world_.timing.parked.attempt([&] {
+  world_.feed.deferred.attempt([&] {
     bring_back([&](auto visit) {
       for (const Chunk* chunk : chunks) {
         const Column* column = column_in(*chunk);
@@ -76,16 +73,16 @@ Resident::Slot& Resident::slot_of(const Chunk& chunk) {
   return slots_[id];
 }
 
-// The CPU fetches a column before it writes, so one that is away has not been written.
+// The CPU fetches a column before it writes, so one that is newer on the device has not been
+// written.
 void Resident::note_host_writes() noexcept {
   component_->columns.for_each([&](const Column& column) {
     const std::size_t id = column.chunk % Location::remnant_chunk;
-    if (id < slots_.size() && !column.newer_on_remote &&
-        window_.get()->was_touched(*column.stamps)) {
+    if (id < slots_.size() && !column.newer_on_remote && writes_.get()->was_written(column)) {
       slots_[id].current = false;
     }
   });
-  window_.get()->advance();
+  writes_.get()->advance();
 }
 
 void Resident::repack(std::size_t needed, bool spare) {
@@ -126,7 +123,7 @@ void Resident::repack(std::size_t needed, bool spare) {
 }
 
 bool Resident::send(std::span<const Chunk* const> chunks) {
-  if (component_ != nullptr && window_.get()->was_any_touched()) {
+  if (component_ != nullptr && writes_.get()->any_written()) {
     note_host_writes();
   }
   std::size_t needed = 0;
@@ -159,7 +156,7 @@ void Resident::note_written(std::span<const Chunk* const> chunks) noexcept {
   for (const Chunk* chunk : chunks) {
     column_in(*chunk)->newer_on_remote = true;
   }
-  window_.get()->advance();
+  writes_.get()->advance();
   world_.store.note_remote_write();
 }
 
@@ -173,22 +170,13 @@ void Resident::release_unused() {
   repack(0, false);
 }
 
-Residency* Residency::find(WorldState& world) noexcept {
-  return static_cast<Residency*>(world.residency);
-}
-
-Residency& Residency::of(WorldState& world, const std::shared_ptr<ClDevice>& device) {
-  if (world.residency == nullptr) {
-    world.residency =
-        world.attachments
-            .emplace_back(Box<Attachment>::make<Residency>(world.memory, world, device))
-            .get();
-  }
-  if (find(world)->device_ != device) {
+Residency& Residency::of(Host& world, const std::shared_ptr<ClDevice>& device) {
+  Residency& residency = world.attachments.find_or_add<Residency>(world, device);
+  if (residency.device_ != device) {
     fail(Errc::bad_argument, {"Kernel"},
          "the kernels of one world must share one Device; pass copies of it");
   }
-  return *find(world);
+  return residency;
 }
 
 Resident& Residency::resident(Component* component) {
@@ -217,9 +205,9 @@ void Residency::trim() noexcept {
 } // namespace detail
 
 void gpu::release_unused(World& world) {
-  detail::WorldState& state = state_of(detail::Handles::core(world), "release_unused");
-  require_idle(state, "release_unused");
-  if (detail::Residency* residency = detail::Residency::find(state)) {
+  const detail::Host& host = host_of(detail::Handles::core(world), "release_unused");
+  host.require_idle("release_unused");
+  if (auto* residency = host.attachments.find<detail::Residency>()) {
     residency->release_unused();
   }
 }

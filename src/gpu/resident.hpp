@@ -1,9 +1,9 @@
 #pragma once
 
 #include "gpu/cl_device.hpp"
-#include "world/state.hpp"
+#include "world/host.hpp"
 
-#include <muster/world/query_support.hpp>
+#include <muster/edits/counted_ref.hpp>
 
 #include <mutex>
 #include <vector>
@@ -15,7 +15,7 @@ namespace muster::detail {
 class Resident final : public Remote {
 public:
   /// `component` is null for the handles.
-  Resident(WorldState& world, ClDevice& device, std::mutex& mutex, Component* component);
+  Resident(Host& world, ClDevice& device, std::mutex& mutex, Component* component);
   Resident(const Resident&) = delete;
   Resident& operator=(const Resident&) = delete;
   ~Resident() = default;
@@ -58,25 +58,25 @@ private:
   /// `for_each(visit)` passes each column that is wanted.
   template <class ForEach> void bring_back(ForEach for_each);
 
-  WorldState& world_;
+  Host& world_;
   ClDevice& device_;
   std::mutex& mutex_;
   Component* component_;
-  CountedRef<Window> window_;
+  CountedRef<WriteCursor> writes_;
   ClBuffer buffer_;
   std::size_t used_ = 0;
   std::vector<Slot> slots_; ///< By chunk id.
 };
 
-/// All that one world keeps on its device. It lasts as long as the world, as columns may be away
-/// after the last kernel has gone.
+/// All that one world keeps on its device. It lasts as long as the world, as columns may be newer
+/// on the device after the last kernel has gone.
 class Residency final : public Attachment {
 public:
   /// Error: bad_argument, if the world uses another device.
-  static Residency& of(WorldState& world, const std::shared_ptr<ClDevice>& device);
-  static Residency* find(WorldState& world) noexcept;
+  static Residency& of(Host& world, const std::shared_ptr<ClDevice>& device);
+  static constexpr std::string_view sole_role = "residency";
 
-  Residency(WorldState& world, std::shared_ptr<ClDevice> device)
+  Residency(Host& world, std::shared_ptr<ClDevice> device)
       : world_(world), device_(std::move(device)) {}
 
   Resident& resident(Component* component);
@@ -88,7 +88,7 @@ public:
   std::mutex mutex;
 
 private:
-  WorldState& world_;
+  Host& world_;
   std::shared_ptr<ClDevice> device_;
   std::vector<std::unique_ptr<Resident>> residents_;
 };

@@ -20,7 +20,7 @@ void EntityList::toggle(Entity entity) {
   branches_in_order_.clear();
 }
 
-void EntityList::parse_filter(const WorldState& world) {
+void EntityList::parse_filter(const Host& world) {
   terms_.clear();
   mistake.clear();
   std::istringstream words(filter);
@@ -54,7 +54,7 @@ Word EntityList::matches(const Chunk& chunk, std::uint32_t word) const noexcept 
   return rows;
 }
 
-void EntityList::count_matches(const WorldState& world) {
+void EntityList::count_matches(const Host& world) {
   for (const Archetype* archetype : world.store.archetypes_in_order()) {
     for (const Chunk* chunk :
          archetype->has(Marker::remnant) ? std::span<Chunk* const>() : archetype->chunks()) {
@@ -67,7 +67,7 @@ void EntityList::count_matches(const WorldState& world) {
   }
 }
 
-void EntityList::go_on_searching(const WorldState& world) {
+void EntityList::go_on_searching(const Host& world) {
   const EntityIndex& index = world.directory.entities;
   for (std::uint32_t left = slots_in_a_frame; left > 0 && next_slot_ < index.slot_count(); --left) {
     if (const Entity entity = index.owner_of(next_slot_++); index.locate(entity).placed()) {
@@ -89,22 +89,22 @@ void EntityList::go_on_searching(const WorldState& world) {
 
 std::vector<EntityList::Line> EntityList::lines_under(Entity root) const {
   std::vector<Line> lines;
-  for (std::vector path{tree_->list(root, Graph::to).first}; !path.empty();) {
+  for (std::vector path{tree_->first(root, Graph::to)}; !path.empty();) {
     if (path.back() == 0) {
       path.pop_back();
       continue;
     }
     const Graph::Edge& edge = (*tree_)[path.back()];
     const Entity child = edge.ends[Graph::from];
-    const Graph::Index first = tree_->list(child, Graph::to).first;
+    const Graph::Index first = tree_->first(child, Graph::to);
     lines.push_back({child, path.size(), first != 0});
-    path.back() = edge.next[Graph::to];
+    path.back() = tree_->next(path.back(), Graph::to);
     path.push_back(is_open(child) ? first : 0);
   }
   return lines;
 }
 
-void EntityList::place_branches(const WorldState& world) {
+void EntityList::place_branches(const Host& world) {
   if (std::exchange(tree_version_, tree_->version()) != tree_->version()) {
     branches_.clear();
   }
@@ -131,7 +131,7 @@ void EntityList::place_branches(const WorldState& world) {
   std::ranges::sort(branches_in_order_, {}, &Branch::root);
 }
 
-void EntityList::update(const WorldState& world) {
+void EntityList::update(const Host& world) {
   parse_filter(world);
   const Component* child_of = world.directory.find(component_info<Linked<ChildOf>>);
   tree_ = child_of != nullptr && terms_.empty() && search.empty() ? child_of->links.get() : nullptr;
@@ -180,7 +180,7 @@ EntityList::Line EntityList::line(std::size_t number) const {
     rows &= rows - 1;
   }
   const Entity entity = stretch.chunk->entities[(word * word_bits) + lowest_bit(rows)];
-  return {entity, 0, tree_ != nullptr && tree_->list(entity, Graph::to).size != 0};
+  return {entity, 0, tree_ != nullptr && tree_->first(entity, Graph::to) != 0};
 }
 
 } // namespace muster::detail

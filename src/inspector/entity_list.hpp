@@ -1,6 +1,6 @@
 #pragma once
 
-#include "world/state.hpp"
+#include "world/host.hpp"
 
 #include <map>
 #include <set>
@@ -21,7 +21,7 @@ public:
 
   /// Takes time for each 64 rows, and for the children of open entities after links have changed.
   /// A search looks at a fixed number of entities in each call, round and round.
-  void update(const WorldState& world);
+  void update(const Host& world);
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] Line line(std::size_t number) const;
 
@@ -48,11 +48,11 @@ private:
     std::size_t root = 0; ///< Among the matches.
   };
 
-  void parse_filter(const WorldState& world);
+  void parse_filter(const Host& world);
   [[nodiscard]] Word matches(const Chunk& chunk, std::uint32_t word) const noexcept;
-  void count_matches(const WorldState& world);
-  void go_on_searching(const WorldState& world);
-  void place_branches(const WorldState& world);
+  void count_matches(const Host& world);
+  void go_on_searching(const Host& world);
+  void place_branches(const Host& world);
   [[nodiscard]] std::vector<Line> lines_under(Entity root) const;
 
   std::vector<Term> terms_;

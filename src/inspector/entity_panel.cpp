@@ -74,10 +74,10 @@ public:
   }
 
 private:
-  void request_edit(Edit edit, const ComponentInfo& type) {
+  void request_edit(Verb edit, const ComponentInfo& type) {
     inspector_.request = [edit, entity = entity_, &type](World& world) {
       edit_component({&Handles::core(world)}, edit, entity, type,
-                     edit == Edit::add ? type.make : nullptr);
+                     edit == Verb::add ? type.make : nullptr);
     };
   }
 
@@ -91,7 +91,7 @@ private:
         if (info.make != nullptr && info.link == nullptr && info.marker != Marker::remnant &&
             parts_.directory.find(*component, entity_) == nullptr) {
           const IdScope id(component->id);
-          choose(short_name(info.name)) ? request_edit(Edit::add, *component->key) : void();
+          choose(short_name(info.name)) ? request_edit(Verb::add, *component->key) : void();
         }
       }
       ImGui::EndPopup();
@@ -103,7 +103,7 @@ private:
     const IdScope id(component.id);
     ImGui::Separator();
     if (bool on = !column.is_disabled(row_.index); ImGui::Checkbox("##on", &on)) {
-      request_edit(on ? Edit::enable : Edit::disable, *component.key);
+      request_edit(on ? Verb::enable : Verb::disable, *component.key);
     }
     ImGui::SameLine();
     show_text(short_name(component.info.name));
@@ -114,7 +114,7 @@ private:
                      (ImGui::CalcTextSize("remove").x + (2 * ImGui::GetStyle().FramePadding.x)),
                  0.0F));
     if (ImGui::SmallButton("remove")) {
-      request_edit(Edit::remove, *component.key);
+      request_edit(Verb::remove, *component.key);
     }
     ImGui::Indent();
     if (component.links) {
@@ -146,14 +146,14 @@ private:
 
   void draw_links(const Component& type) {
     const Graph& graph = *type.links;
-    Graph::Index edge = graph.list(entity_, Graph::from).first;
-    for (std::size_t shown = 0; edge != 0 && shown < 1000; edge = graph[edge].next[Graph::from]) {
+    Graph::Index edge = graph.first(entity_, Graph::from);
+    for (std::size_t shown = 0; edge != 0 && shown < 1000; edge = graph.next(edge, Graph::from)) {
       const IdScope id(shown++);
       values_.draw_link(graph[edge].ends[Graph::to]);
       if (ValueEditor::Change change =
-              type.schema != nullptr ? values_.draw(*type.schema, graph[edge].data) : nullptr) {
-        inspector_.request = [change, value = graph[edge].data](World& /*world*/) {
-          change(value);
+              type.schema != nullptr ? values_.draw(*type.schema, graph.value(edge)) : nullptr) {
+        inspector_.request = [change, &type, ends = graph[edge].ends](World& world) {
+          change(link_value(Handles::core(world), *type.key, ends[0], ends[1], true));
         };
       }
     }
@@ -163,7 +163,7 @@ private:
   }
 
   InspectorState& inspector_;
-  WorldState& parts_;
+  Host& parts_;
   Entity entity_;
   Row row_;
   ValueEditor values_;

@@ -11,7 +11,7 @@ using namespace detail;
 namespace {
 
 World& idle_world(const InspectorState& inspector, const char* call) {
-  return *state_to_change(*state_of(*inspector.ref, call).owner, call).owner;
+  return *host_to_change(*host_of(*inspector.ref, call).core.owner, call).core.owner;
 }
 
 void draw_window(const char* title, float side, float share, InspectorState& inspector,
@@ -34,7 +34,7 @@ Inspector::Inspector(World& world, const InspectorOptions& options) {
   if (options.every == 0 || std::ranges::count(options.pipelines, nullptr) != 0) {
     fail(Errc::bad_argument, {"Inspector"}, "`every` must be at least 1, and no pipeline null");
   }
-  state_ = std::make_unique<InspectorState>(state_of(Handles::core(world), "Inspector"), options);
+  state_ = std::make_unique<InspectorState>(host_of(Handles::core(world), "Inspector"), options);
 }
 
 Inspector::Inspector(Inspector&&) noexcept = default;

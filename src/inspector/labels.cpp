@@ -7,7 +7,7 @@
 namespace muster::detail {
 namespace {
 
-std::string name_of_entity(const WorldState& world, Row row) {
+std::string name_of_entity(const Host& world, Row row) {
   std::string name;
   for_each_value(row, [&](const Column& column) {
     const Schema* schema = column.component->links ? nullptr : column.component->schema;
@@ -40,7 +40,7 @@ std::string_view short_name(std::string_view type) noexcept {
   return last != std::string_view::npos ? type.substr(last + 2) : type;
 }
 
-std::string_view shown_text(const WorldState& world, const Schema& schema, const void* value) {
+std::string_view shown_text(const Host& world, const Schema& schema, const void* value) {
   if (schema.kind == ValueKind::interned) {
     return world.strings.find(*static_cast<const Interned*>(value)).value_or("");
   }
@@ -48,7 +48,7 @@ std::string_view shown_text(const WorldState& world, const Schema& schema, const
                                           : bounded_text(value);
 }
 
-std::string label_of(const WorldState& world, Entity entity) {
+std::string label_of(const Host& world, Entity entity) {
   if (!world.directory.entities.locate(entity).placed()) {
     return entity ? handle_text(entity) + " (not alive)" : "none";
   }
@@ -62,7 +62,7 @@ std::string label_of(const WorldState& world, Entity entity) {
   return handle_text(entity) + ' ' + printable(label);
 }
 
-bool mentions(const WorldState& world, Entity entity, std::string_view text) {
+bool mentions(const Host& world, Entity entity, std::string_view text) {
   const Row row = world.store.row_of(entity);
   bool found =
       handle_text(entity).starts_with(text) || holds_text(name_of_entity(world, row), text);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "world/state.hpp"
+#include "world/host.hpp"
 
 #include <string>
 #include <string_view>
@@ -10,10 +10,10 @@ namespace muster::detail {
 /// Without its namespaces.
 std::string_view short_name(std::string_view type) noexcept;
 /// For a schema of any kind of string.
-std::string_view shown_text(const WorldState& world, const Schema& schema, const void* value);
+std::string_view shown_text(const Host& world, const Schema& schema, const void* value);
 /// The handle, and the text of a field called `name`, or else the entity's components.
-std::string label_of(const WorldState& world, Entity entity);
+std::string label_of(const Host& world, Entity entity);
 /// Whether the handle, the name or a component's name holds `text`, in any case of ASCII letters.
-bool mentions(const WorldState& world, Entity entity, std::string_view text);
+bool mentions(const Host& world, Entity entity, std::string_view text);
 
 } // namespace muster::detail

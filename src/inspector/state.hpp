@@ -18,7 +18,7 @@ struct InspectorState {
 
   InspectorState(WorldCore& core, InspectorOptions given) : ref(core), options(std::move(given)) {}
 
-  [[nodiscard]] WorldState& parts() const noexcept { return state_of(*ref); }
+  [[nodiscard]] Host& parts() const noexcept { return host_of(*ref); }
 
   WorldRef ref;
   InspectorOptions options;

@@ -1,6 +1,6 @@
 #include "inspector/timeline.hpp"
 
-#include "world/state.hpp"
+#include "world/host.hpp"
 
 namespace muster::detail {
 
@@ -23,7 +23,7 @@ bool Timeline::next_tick(World& world) {
     shown_.reset();
   }
   if (tick_ % options_.every == 0 && options_.history != 0 && !failed_) {
-    const std::size_t each = state_of(Handles::core(world)).memory.bytes() + 1;
+    const std::size_t each = host_of(Handles::core(world)).memory.bytes() + 1;
     const std::size_t room =
         std::clamp<std::size_t>(options_.history_bytes / each, 1, options_.history);
     Moment oldest;

@@ -31,7 +31,7 @@ void resize_keeping(const Schema& schema, void* value, std::size_t length) {
   }
 }
 
-void assign_typed(WorldState& world, const Schema& schema, void* value, const std::string& text) {
+void assign_typed(Host& world, const Schema& schema, void* value, const std::string& text) {
   if (is_number(schema.kind)) {
     std::uint64_t parsed = 0;
     parse_number(text, schema.kind, &parsed);

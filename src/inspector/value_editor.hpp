@@ -1,6 +1,6 @@
 #pragma once
 
-#include "world/state.hpp"
+#include "world/host.hpp"
 
 #include <functional>
 #include <string_view>
@@ -15,7 +15,7 @@ public:
   using Change = std::function<void(void* value)>;
 
   /// A click on a reference sets `selected`.
-  ValueEditor(WorldState& world, Entity& selected) : world_(world), selected_(selected) {}
+  ValueEditor(Host& world, Entity& selected) : world_(world), selected_(selected) {}
 
   /// Empty unless the user has changed something.
   [[nodiscard]] Change draw(const Schema& schema, const void* value);
@@ -30,7 +30,7 @@ private:
   /// For the part that is being drawn.
   void propose(Change change);
 
-  WorldState& world_;
+  Host& world_;
   Entity& selected_;
   const Schema* root_ = nullptr;
   std::vector<std::size_t> path_;

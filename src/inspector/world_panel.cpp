@@ -2,7 +2,7 @@
 #include "inspector/state.hpp"
 #include "inspector/value_editor.hpp"
 #include "inspector/widgets.hpp"
-#include "world/maintenance.hpp"
+#include "world/host.hpp"
 
 #include <cfloat>
 
@@ -73,7 +73,7 @@ void draw_systems(InspectorState& inspector) {
 }
 
 void draw_resources(InspectorState& inspector) {
-  WorldState& parts = inspector.parts();
+  Host& parts = inspector.parts();
   ValueEditor values(parts, inspector.selected);
   parts.declarations.for_each([&](const RuntimeType& type) {
     const ResourceType& resource = *TypeAccess::info(type).resource;
@@ -116,7 +116,7 @@ void draw_archetype(const ArchetypeMemory& archetype) {
 }
 
 void draw_memory(InspectorState& inspector) {
-  MemoryStats stats = measure_memory(inspector.parts());
+  MemoryStats stats = inspector.ref->owner->memory();
   if (ImGui::Button("compact")) {
     inspector.request = [&message = inspector.message](World& world) {
       message = "freed " + bytes_text(world.compact({.min_bytes = 0}).bytes_freed);

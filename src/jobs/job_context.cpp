@@ -1,8 +1,46 @@
 #include "jobs/job_context.hpp"
 
-#include "world/state.hpp"
+#include "base/fail.hpp"
+
+#include <string>
 
 namespace muster::detail {
+namespace {
+
+std::string parameter_for(const Use& use) {
+  const std::string type(use.type->name);
+  if (use.kind == UseKind::event) {
+    return (use.writes ? "Writer<" : "Reader<") + type + ">";
+  }
+  const std::string name = use.name.empty() ? "" : ", \"" + std::string(use.name) + '"';
+  return (use.kind == UseKind::component ? "Query<" : "Res<") +
+         std::string(use.writes ? "" : "const ") + type + name + ">";
+}
+
+std::string system_named(std::string_view name) { return "system \"" + std::string(name) + "\" "; }
+
+} // namespace
+
+void Entitlements::require_use(const Use& use, const char* call) const {
+  const auto covers = [&](const Use& held) {
+    return held.kind == use.kind && (held.writes || !use.writes) && held.name == use.name &&
+           held.type->hash == use.type->hash && held.type->layout == use.type->layout;
+  };
+  if (!whole_world && std::ranges::none_of(uses, covers)) {
+    fail(Errc::undeclared, {call, use.type->name, {}, use.name},
+         system_named(system) + "has no parameter that lets it " +
+             (use.writes ? "write " : "read ") + std::string(use.type->name) + "; add " +
+             parameter_for(use) + " or World&");
+  }
+}
+
+void Entitlements::require_whole_world(const TypeId* type, const char* call) const {
+  if (!whole_world) {
+    fail(Errc::undeclared, {call, type != nullptr ? type->name : ""},
+         system_named(system) + "changes a world that is not among its parameters; take World&, " +
+             "or make the change through Commands or ParallelCommands");
+  }
+}
 
 void JobContext::forget_records() noexcept {
   keeps_records = false;
@@ -14,61 +52,11 @@ void JobContext::forget_records() noexcept {
 
 void JobContext::trim() noexcept {
   scratch.release();
+  after_stage.trim();
   if (!keeps_records) {
     records.release();
     jobs.clear();
     release_if_empty(jobs);
-  }
-}
-
-const JobScope*& JobScope::innermost() noexcept {
-  thread_local const JobScope* scope = nullptr;
-  return scope;
-}
-
-JobScope::JobScope(WorldState& state, JobContext& job_context) noexcept
-    : state_(state), job_context_(job_context),
-      outer_(std::exchange(state.innermost_scope(), this)) {}
-
-JobScope::~JobScope() { state_.innermost_scope() = outer_; }
-
-JobContext* JobScope::find(const WorldState& state) noexcept {
-  for (const JobScope* scope = state.innermost_scope(); scope != nullptr; scope = scope->outer_) {
-    if (&scope->state_ == &state) {
-      return &scope->job_context_;
-    }
-  }
-  return nullptr;
-}
-
-JobContext* find_job_context(WorldState& state) noexcept {
-  return state.shared ? JobScope::find(state) : state.job_context;
-}
-
-JobContext& current_job_context(WorldState& state, const char* call) {
-  JobContext* job_context = find_job_context(state);
-  if (job_context == nullptr) {
-    fail(Errc::during_iteration, {call},
-         "the world is running jobs, and this thread is not one of them; use par_each");
-  }
-  return *job_context;
-}
-
-std::uint32_t& shared_depth(WorldCore& core, const char* call) {
-  return current_job_context(state_of(core, call), call).depth;
-}
-
-void require_outside_job(WorldState& state, const char* call, std::string_view advice) {
-  if (state.shared && current_job_context(state, call).is_job()) {
-    fail(Errc::during_iteration, {call},
-         "it cannot run inside a parallel loop; " + std::string(advice));
-  }
-}
-
-void require_unshared(WorldState& state, const char* call, std::string_view advice) {
-  if (state.shared) [[unlikely]] {
-    require_outside_job(state, call, advice);
-    require_whole_world(state, nullptr, call); // Which no system has that overlaps others.
   }
 }
 

@@ -32,6 +32,6 @@ struct JsonContents {
 };
 
 /// With no world, only the types that the document describes are known.
-JsonContents read_json(std::string_view text, const WorldState* world, Budget& budget);
+JsonContents read_json(std::string_view text, const Host* world, Budget& budget);
 
 } // namespace muster::detail

@@ -10,12 +10,11 @@ namespace muster {
 using namespace detail;
 
 struct detail::SceneAccess {
-  static LoadedScene load(WorldState& state, std::string_view text, LoadOptions options,
-                          Budget& budget) {
-    JsonContents contents = read_json(text, &state, budget);
+  static LoadedScene load(Host& host, std::string_view text, LoadOptions options, Budget& budget) {
+    JsonContents contents = read_json(text, &host, budget);
     options.as_new = options.as_new || contents.is_scene;
     LoadedScene scene;
-    static_cast<EntityMap&>(scene) = load_image(state, contents.image, options, budget);
+    static_cast<EntityMap&>(scene) = load_image(host, contents.image, options, budget);
     scene.names_ = std::move(contents.names);
     for (auto& [name, entity] : scene.names_) {
       entity = scene[entity];
@@ -34,11 +33,11 @@ Entity LoadedScene::named(std::string_view name) const {
 }
 
 std::string save_json(const World& world) {
-  return write_json(view_world(state_to_read(world, "save_json"), "save_json"));
+  return write_json(view_world(host_to_read(world, "save_json"), "save_json"));
 }
 
 std::string save_json(const World& world, std::span<const Entity> entities) {
-  return write_json(view_entities(state_to_read(world, "save_json"), entities, "save_json"));
+  return write_json(view_entities(host_to_read(world, "save_json"), entities, "save_json"));
 }
 
 Result<void> save_json_file(const World& world, const std::filesystem::path& path) {
@@ -47,18 +46,18 @@ Result<void> save_json_file(const World& world, const std::filesystem::path& pat
 }
 
 Result<LoadedScene> load_json(World& world, std::string_view text, const LoadOptions& options) {
-  WorldState& state = state_to_change(world, "load_json");
+  Host& host = host_to_change(world, "load_json");
   Budget budget(options.max_bytes);
-  return guarded(state,
-                 "load_json: ", [&] { return SceneAccess::load(state, text, options, budget); });
+  return guarded(host,
+                 "load_json: ", [&] { return SceneAccess::load(host, text, options, budget); });
 }
 
 Result<LoadedScene> load_json_file(World& world, const std::filesystem::path& path,
                                    const LoadOptions& options) {
-  WorldState& state = state_to_change(world, "load_json_file");
+  Host& host = host_to_change(world, "load_json_file");
   Budget budget(options.max_bytes);
-  return guarded(state, path.string() + ": ", [&] {
-    return SceneAccess::load(state, as_text(read_file(path, budget)), options, budget);
+  return guarded(host, path.string() + ": ", [&] {
+    return SceneAccess::load(host, as_text(read_file(path, budget)), options, budget);
   });
 }
 

@@ -28,14 +28,14 @@ void read_heading(const Document& document, JsonContents& contents) {
 
 class JsonReader {
 public:
-  JsonReader(const Document& document, const WorldState* world, JsonContents& contents,
-             Budget& budget)
+  JsonReader(const Document& document, const Host* world, JsonContents& contents, Budget& budget)
       : document_(document), image_(contents.image), budget_(budget),
         catalog_(world, image_, budget), entity_table_(document, contents, budget),
         values_(document, image_, budget,
                 [this](const Node& node) { return entity_table_.resolve(node); }),
         parts_(entity_table_.entries().size()), part_indexes_(parts_.size()),
-        is_scene_(contents.is_scene) {}
+        is_scene_(contents.is_scene),
+        unloaded_(image_.slots.unloaded.begin(), image_.slots.unloaded.end()) {}
 
   void run() {
     for_each_member(document_.root(), "types", [&](const Node& name, const Node& node) {
@@ -176,7 +176,7 @@ private:
     }
     edge.ends[far] = entity_table_.resolve(document_.expect(*other, Node::Is::string));
     if ((is_scene_ || image_.content == Image::Content::world) &&
-        !entity_table_.position_of(edge.ends[far])) {
+        !entity_table_.position_of(edge.ends[far]) && !unloaded_.contains(edge.ends[far])) {
       document_.refuse(*other, "no entity has the id " + in_quotes(other->text));
     }
     budget_.spend(1, 512);
@@ -205,9 +205,12 @@ private:
       }
       read_value(*edge.node, edge.value, image_type, links.values.owned, links.ends.size());
       links.ends.push_back(edge.ends);
+      // In a whole world, a link whose other end is unloaded gives no tag.
+      const bool is_parked = image_.content == Image::Content::world &&
+                             !(entity_table_.position_of(from) && entity_table_.position_of(to));
       for (const Entity end : {from, traits.symmetric ? to : from}) {
         if (const auto position = entity_table_.position_of(end);
-            position && find_part(*position, image_type) == nullptr) {
+            position && !is_parked && find_part(*position, image_type) == nullptr) {
           parts_[*position].push_back({&image_type, nullptr, false});
         }
       }
@@ -251,11 +254,12 @@ private:
   std::vector<ImageTypeIndex> part_indexes_;
   std::map<std::string_view, std::vector<Edge>> edges_; ///< By the name of their type.
   bool is_scene_;
+  std::set<Entity> unloaded_;
 };
 
 } // namespace
 
-JsonContents read_json(std::string_view text, const WorldState* world, Budget& budget) {
+JsonContents read_json(std::string_view text, const Host* world, Budget& budget) {
   const Document document(text, budget);
   JsonContents contents;
   read_heading(document, contents);

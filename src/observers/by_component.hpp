@@ -32,6 +32,9 @@ public:
   void remove(const Component& component, const T& item) noexcept {
     std::erase(lists_[component.id], item);
   }
+  template <class Test> void erase_if(Test test) noexcept {
+    std::ranges::for_each(lists_, [&](Vector<T>& list) { std::erase_if(list, test); });
+  }
 
 private:
   Vector<Vector<T>> lists_;

@@ -1,165 +1,304 @@
 #include "observers/hooks.hpp"
 
-#include "storage/cells.hpp"
-
 #include <algorithm>
 
 namespace muster::detail {
+namespace {
 
-Hooks::Hooks(std::pmr::memory_resource& memory, WorldCore& core, Store& store)
-    : memory_(memory), core_(core), store_(store), hooks_(&memory), by_component_(memory),
-      on_queries_(&memory), watched_(&memory), due_(&memory) {}
-
-template <class Visit> void Hooks::for_each_source(const Hook& hook, Visit visit) {
-  if (hook.component != nullptr) {
-    visit(*hook.component);
-  } else if (hook.match != nullptr) {
-    hook.match->filter().for_each_component(visit);
+Signals signals_for(HookKind kind) noexcept {
+  constexpr Signals afterwards = on::make_room | on::call_ended | on::call_failed | on::idle;
+  constexpr Signals of_loads = on::will_reload | on::reloaded | on::idle;
+  switch (kind) {
+  case HookKind::add:
+    return afterwards | of_loads | on::added | on::spawned;
+  case HookKind::set:
+    return afterwards | on::written;
+  case HookKind::remove:
+    return of_loads | on::will_remove | on::will_destroy;
+  case HookKind::link:
+    return afterwards | of_loads | on::linked;
+  case HookKind::unlink:
+    return of_loads | on::will_unlink;
+  case HookKind::clone:
+    return afterwards | on::cloned;
+  case HookKind::dispose:
+    return on::idle;
+  default:
+    return afterwards | of_loads | on::reshape;
   }
 }
 
-Subscription Hooks::subscribe(HookKind kind, Component* component, const Match* match,
-                              Box<HookBody> body) {
+} // namespace
+
+Hooks::Hooks(std::pmr::memory_resource& memory, const Store& store, Feed& feed)
+    : memory_(memory), store_(store), feed_(feed), hooks_(&memory), by_component_(memory),
+      on_queries_(&memory), watched_(&memory), due_(&memory) {}
+
+/// Calls `visit(Feed::Subject)` for each subscription that the hook has with the feed.
+template <class Visit> void Hooks::for_each_subscription(const Hook& hook, Visit visit) {
+  if (hook.match == nullptr || hook.match->filter().matches_without_components()) {
+    visit(hook.component);
+  }
+  if (hook.match != nullptr) {
+    hook.match->filter().for_each_component([&](Component& component) { visit(&component); });
+  }
+}
+
+std::uint64_t Hooks::subscribe(HookKind kind, Component* component, const Match* match,
+                               Box<HookBody> body) {
   auto hook = Box<Hook>::make(memory_, Hook{next_id_, kind, component, match, std::move(body)});
-  for_each_source(*hook, [&](const Component& source) { by_component_.reserve(source); });
+  for_each_subscription(*hook, [&](Feed::Subject subject) {
+    subject != nullptr ? by_component_.reserve(*subject) : void();
+    feed_.reserve(signals_for(kind), subject);
+  });
   reserve_more(hooks_);
   reserve_more(on_queries_);
   // With this room, an edit of one entity allocates nothing for its hooks.
   reserve_more(watched_, hooks_.size() + 1);
   reserve_more(due_, hooks_.size() + 1);
 
-  for_each_source(*hook, [&](Component& source) {
-    by_component_.add(source, hook.get());
-    store_.observe(source);
+  for_each_subscription(*hook, [&](Feed::Subject subject) {
+    subject != nullptr ? by_component_.add(*subject, hook.get()) : void();
+    feed_.subscribe(*this, signals_for(kind), subject);
   });
   if (match != nullptr) {
     on_queries_.push_back(hook.get());
-    store_.observe_entities();
   }
   hooks_.push_back(std::move(hook));
-  return {core_, next_id_++};
+  return next_id_++;
+}
+
+void Hooks::cancel(Hook& hook) noexcept {
+  if (!std::exchange(hook.cancelled, true)) {
+    hook.next_cancelled = std::exchange(cancelled_, &hook);
+  }
 }
 
 void Hooks::cancel(std::uint64_t id) noexcept {
   const auto hook = std::ranges::lower_bound(hooks_, id, {}, [](auto& box) { return box->id; });
-  if (hook != hooks_.end() && (*hook)->id == id && !std::exchange((*hook)->cancelled, true)) {
-    ++cancelled_;
+  if (hook != hooks_.end() && (*hook)->id == id) {
+    cancel(**hook);
   }
 }
 
 void Hooks::cancel_all() noexcept {
-  for (const Box<Hook>& hook : hooks_) {
-    hook->cancelled = true;
-  }
-  cancelled_ = hooks_.size();
+  std::ranges::for_each(hooks_, [&](const Box<Hook>& hook) { cancel(*hook); });
 }
 
 void Hooks::cancel_those_of(const ModuleUnload& unloading,
                             std::span<Component* const> components) noexcept {
   for (const Box<Hook>& hook : hooks_) {
-    if (unloading.takes(hook->body->origin) ||
-        std::ranges::count(components, hook->component) != 0) {
-      cancel(hook->id);
+    if (!hook->cancelled && (unloading.takes(hook->body->origin) ||
+                             std::ranges::count(components, hook->component) != 0)) {
+      cancel(*hook);
     }
   }
 }
 
-void Hooks::sweep() noexcept {
-  // One at a time, and out of every list first: a hook's destructor may subscribe or cancel.
-  while (cancelled_ > 0) {
-    --cancelled_;
-    const auto last = std::find_if(hooks_.rbegin(), hooks_.rend(),
-                                   [](const Box<Hook>& hook) { return hook->cancelled; });
-    const Box<Hook> hook = std::move(*last);
-    hooks_.erase(std::next(last).base());
-    std::erase(on_queries_, hook.get());
-    for_each_source(*hook, [&](Component& source) {
-      by_component_.remove(source, hook.get());
-      --source.observers;
+void Hooks::idle() noexcept {
+  if (cancelled_ == nullptr) {
+    return;
+  }
+  // One at a time, as a hook's destructor may subscribe or cancel.
+  while (cancelled_ != nullptr) {
+    Hook& hook = *std::exchange(cancelled_, cancelled_->next_cancelled);
+    for_each_subscription(hook, [&](Feed::Subject subject) {
+      feed_.unsubscribe(*this, signals_for(hook.kind), subject);
     });
+    ++ended_;
+    hook.body = {};
+  }
+  if (2 * ended_ >= hooks_.size()) {
+    const auto has_ended = [](const auto& hook) { return hook->cancelled; };
+    by_component_.erase_if(has_ended);
+    std::erase_if(on_queries_, has_ended);
+    std::erase_if(hooks_, has_ended);
+    ended_ = 0;
   }
 }
 
-void Hooks::start_collecting() {
-  reserve_more(due_, hooks_.size());
-  first_collected_ = due_.size();
+void Hooks::make_room(Entity /*entity*/, const Component* /*component*/, std::size_t count) {
+  reserve_more(due_, count * hooks_.size());
 }
 
-void Hooks::sort_collected() noexcept {
-  std::sort(due_.begin() + static_cast<std::ptrdiff_t>(first_collected_), due_.end(),
-            [](const Due& left, const Due& right) { return left.hook->id < right.hook->id; });
+void Hooks::make_due(HookKind kind, const Component& component, Entity entity, Entity other) {
+  for (const Hook* hook : by_component_[component]) {
+    if (hook->kind == kind && !hook->cancelled && !feed_.is_quiet()) {
+      due_.push_back({hook, entity, other});
+      feed_.request_end_of_call();
+    }
+  }
 }
 
-void Hooks::begin_edit(Entity entity, const Component* component) {
-  start_collecting();
-  watched_.clear();
+/// Makes the hooks due of those of an entity's components that it `takes`, in subscription order.
+template <class Takes> void Hooks::make_values_due(HookKind kind, Entity entity, Takes takes) {
+  const auto first = static_cast<std::ptrdiff_t>(due_.size());
+  for_each_value(store_.row_of(entity), [&](const Column& column) {
+    if (column.component->observed != 0 && takes(*column.component)) {
+      make_due(kind, *column.component, entity);
+    }
+  });
+  if (std::ssize(due_) - first > 1) {
+    std::sort(due_.begin() + first, due_.end(),
+              [](const Due& left, const Due& right) { return left.hook->id < right.hook->id; });
+  }
+}
+
+MUSTER_INLINE void Hooks::run_now(HookKind kind, const Component& component, Entity entity,
+                                  const void* value) noexcept {
+  if (!due_.empty()) [[unlikely]] {
+    run_due();
+  }
+  // By index, as a hook that subscribes may move the list. The new one has no turn yet.
+  std::span<const Hook* const> list = by_component_[component];
+  for (std::size_t at = 0, count = feed_.is_quiet() ? 0 : list.size(); at < count; ++at) {
+    if (const Hook& hook = *list[at]; hook.kind == kind && !hook.cancelled) {
+      feed_.attempt([&] { hook.body->call(entity, value); });
+      list = by_component_[component];
+    }
+  }
+}
+
+MUSTER_NOINLINE void Hooks::run_on_split(HookKind kind, const ValueAt& value) noexcept {
+  run_now(kind, value.component(), value.entity, WholeValue(*value.column, value.row).get());
+}
+
+MUSTER_INLINE void Hooks::run_on_value(HookKind kind, const ValueAt& value) noexcept {
+  const Component& component = value.component();
+  component.info.split != nullptr
+      ? run_on_split(kind, value)
+      : run_now(kind, component, value.entity, component.value_in(*value.column, value.row));
+}
+
+void Hooks::will_destroy(Entity entity, bool keeps_retained) noexcept {
+  run_due();
+  make_values_due(HookKind::remove, entity, [&](const Component& component) {
+    return !(keeps_retained && component.info.retained);
+  });
+  run_due();
+}
+
+void Hooks::will_remove(const ValueAt& value) noexcept { run_on_value(HookKind::remove, value); }
+
+void Hooks::will_unlink(const LinkAt& link) noexcept {
+  const HookPair pair{link.to, link.value};
+  run_now(HookKind::unlink, *link.type, link.from, &pair);
+}
+
+void Hooks::spawned(Entity entity) noexcept {
+  make_values_due(HookKind::add, entity, [](const Component& /*any*/) { return true; });
+}
+
+void Hooks::added(const ValueAt& value, bool ends_call) noexcept {
+  ends_call ? run_on_value(HookKind::add, value)
+            : make_due(HookKind::add, value.component(), value.entity);
+}
+
+void Hooks::written(const ValueAt& value, bool ends_call) noexcept {
+  ends_call ? run_on_value(HookKind::set, value)
+            : make_due(HookKind::set, value.component(), value.entity);
+}
+
+void Hooks::linked(const LinkAt& link) noexcept {
+  make_due(HookKind::link, *link.type, link.from, link.to);
+}
+
+void Hooks::cloned(Entity copy, Entity original) {
+  for_each_value(store_.row_of(copy), [&](const Column& column) {
+    make_due(HookKind::clone, *column.component, copy, original);
+  });
+}
+
+void Hooks::reshaping(Entity entity, const Component* component) noexcept {
   for (const Hook* hook : component != nullptr ? by_component_[*component]
                                                : std::span<const Hook* const>(on_queries_)) {
-    if (hook->match != nullptr) {
+    if (hook->match != nullptr && !hook->cancelled && !feed_.is_quiet()) {
       watched_.push_back({hook, hook->match->contains(entity)});
     }
   }
 }
 
-void Hooks::note(HookKind kind, const Component& component, Entity entity) noexcept {
-  if (component.observers == 0) {
-    return;
-  }
-  for (const Hook* hook : by_component_[component]) {
-    if (hook->kind == kind) {
-      due_.push_back({hook, entity});
-    }
-  }
-}
-
-void Hooks::note_pair(HookKind kind, const Component& component, Entity entity, Entity other) {
-  for (const Hook* hook : by_component_[component]) {
-    if (hook->kind == kind && !silent_) {
-      due_.push_back({hook, entity, other});
-    }
-  }
-}
-
-void Hooks::end_edit(Entity entity) noexcept {
-  sort_collected();
+void Hooks::reshaped(Entity entity, const Component* /*component*/) noexcept {
   for (const auto [hook, matched] : watched_) {
     if (matched == (hook->kind == HookKind::exit) && hook->match->contains(entity) != matched) {
       due_.push_back({hook, entity});
+      feed_.request_end_of_call();
     }
   }
+  watched_.clear();
+}
+
+template <class Takes>
+void Hooks::run_for_load(Entity entity, bool coming, Takes takes_value, auto takes_link) noexcept {
+  feed_.attempt([&] {
+    make_values_due(coming ? HookKind::add : HookKind::remove, entity, takes_value);
+    for (const Hook* hook : on_queries_) {
+      if ((hook->kind == HookKind::enter) == coming && !hook->cancelled &&
+          hook->match->contains(entity)) {
+        due_.push_back({hook, entity});
+      }
+    }
+    for (const Component* type : store_.link_types()) {
+      type->links->for_each(entity, Graph::from, [&](Graph::Index edge) {
+        if (const Entity to = (*type->links)[edge].ends[Graph::to]; takes_link(*type, to)) {
+          make_due(coming ? HookKind::link : HookKind::unlink, *type, entity, to);
+        }
+      });
+    }
+  });
+  run_due();
+}
+
+// What is transient and stays is not touched by the load, and so gets no hook.
+void Hooks::will_reload(Entity entity, const EntityIndex::Copy& next) noexcept {
+  const Location fate = next.locate(entity);
+  run_for_load(
+      entity, false,
+      [&](const Component& component) {
+        return !component.info.transient ||
+               !(fate.alive() || (fate.remnant() && component.info.retained));
+      },
+      [&](const Component& type, Entity to) {
+        return !type.info.transient || !fate.alive() || !next.locate(to).alive();
+      });
+}
+
+void Hooks::reloaded(Entity entity) noexcept {
+  const auto is_loaded = [](const Component& component, auto... /*to*/) {
+    return !component.info.transient;
+  };
+  run_for_load(entity, true, is_loaded, is_loaded);
 }
 
 // A later part of the same call may have taken the value or the link away again.
 void Hooks::run_one(Due due) const {
   const Hook& hook = *due.hook;
   HookPair pair{due.other, nullptr};
-  const void* value = &pair;
   if (hook.kind == HookKind::link || hook.kind == HookKind::unlink) {
     const Graph& graph = *hook.component->links;
-    const Graph::Index edge = graph.find(due.entity, due.other);
-    pair.value = edge != 0 ? graph[edge].data : nullptr;
-    value = edge != 0 ? value : nullptr;
-  } else if (hook.component != nullptr && hook.kind != HookKind::clone) {
-    if (core_.directory.find(*hook.component, due.entity) != nullptr) {
-      hook.body->call(due.entity,
-                      whole_value(core_.directory.entities, *hook.component, due.entity).get());
+    if (const Graph::Index edge = graph.find(due.entity, due.other)) {
+      pair.value = graph.value(edge);
+      hook.body->call(due.entity, &pair);
     }
-    return;
-  }
-  if (value != nullptr) {
-    hook.body->call(due.entity, value);
+  } else if (hook.component == nullptr || hook.kind == HookKind::clone) {
+    hook.body->call(due.entity, &pair);
+  } else {
+    const Location location = store_.entities().locate(due.entity);
+    const Column* column = hook.component->columns.find(location.chunk());
+    if (column != nullptr && column->holds(location.row())) {
+      hook.body->call(due.entity, WholeValue(*column, location.row()).get());
+    }
   }
 }
 
-void Hooks::run_each_due(FirstError& error) noexcept {
+void Hooks::run_due() noexcept {
   // NOLINTNEXTLINE(modernize-loop-convert): a hook that subscribes may move the list.
   for (std::size_t at = 0; at < due_.size(); ++at) {
     if (!due_[at].hook->cancelled) {
-      error.attempt([&] { run_one(due_[at]); });
+      feed_.attempt([&] { run_one(due_[at]); });
     }
   }
   due_.clear();
-  core_.has_queued_work = core_.has_queued_work || static_cast<bool>(error);
 }
 
 void Hooks::trim() {
@@ -171,12 +310,12 @@ void Hooks::trim() {
 }
 
 void Hooks::run_dispose_hooks(FirstError& error) noexcept {
-  for (const Box<Hook>& hook : hooks_) {
-    if (hook->kind == HookKind::dispose) {
-      due_.push_back({hook.get(), Entity{}});
+  // NOLINTNEXTLINE(modernize-loop-convert): a hook that subscribes may move the list.
+  for (std::size_t at = 0, count = hooks_.size(); at < count; ++at) {
+    if (const Hook& hook = *hooks_[at]; hook.kind == HookKind::dispose && !hook.cancelled) {
+      error.attempt([&] { hook.body->call({}, nullptr); });
     }
   }
-  run_due(error);
 }
 
 } // namespace muster::detail

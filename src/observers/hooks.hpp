@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/unwind.hpp"
+#include "edits/feed.hpp"
 #include "observers/by_component.hpp"
 #include "query/match.hpp"
 
@@ -8,91 +8,43 @@
 
 namespace muster::detail {
 
-/// The subscriptions of one world. An edit first collects the hooks that are due and then runs
-/// them. Edits made by hooks are queued, so two collections never nest.
-class Hooks {
+/// Runs the user's hooks, as the feed tells of edits. Those that come before an edit run at once.
+/// The others become *due*, and run in order when the call ends, so that they see all that it did.
+class Hooks final : public Observer {
 public:
-  Hooks(std::pmr::memory_resource& memory, WorldCore& core, Store& store);
+  Hooks(std::pmr::memory_resource& memory, const Store& store, Feed& feed);
 
-  /// While one of these lives, no hook becomes due.
-  class Silence {
-  public:
-    explicit Silence(Hooks& hooks, bool on = true) noexcept
-        : silent_(hooks.silent_), before_(std::exchange(silent_, silent_ || on)) {}
-    Silence(const Silence&) = delete;
-    Silence& operator=(const Silence&) = delete;
-    ~Silence() { silent_ = before_; }
+  [[nodiscard]] bool empty() const noexcept { return hooks_.size() == ended_; }
 
-  private:
-    bool& silent_;
-    bool before_;
-  };
-
-  [[nodiscard]] bool active() const noexcept { return !hooks_.empty() && !silent_; }
-  [[nodiscard]] bool listen_to(const Component& component) const noexcept {
-    return active() && !by_component_[component].empty();
-  }
-
-  [[nodiscard]] bool empty() const noexcept { return hooks_.empty(); }
-  [[nodiscard]] bool watch_queries() const noexcept { return !on_queries_.empty(); }
-
-  Subscription subscribe(HookKind kind, Component* component, const Match* match,
-                         Box<HookBody> body);
-  /// Stops the hook at once. sweep() ends it later, as it may be running.
+  /// A hook listens to a component or link type, to a query's match, or to neither. Returns its id.
+  std::uint64_t subscribe(HookKind kind, Component* component, const Match* match,
+                          Box<HookBody> body);
+  /// Stops the hook at once. It ends when the feed is idle, as it may be running.
   void cancel(std::uint64_t id) noexcept;
   void cancel_all() noexcept;
-  /// The hooks that those modules made, and those on `components`.
+  /// Cancels the hooks that those modules made, and those on `components`.
   void cancel_those_of(const ModuleUnload& unloading,
                        std::span<Component* const> components) noexcept;
-  void sweep() noexcept;
-
-  /// Before an edit of one component, or with null of the whole entity: notes which queries the
-  /// entity matches, and makes room so that note() and end_edit() cannot fail.
-  void begin_edit(Entity entity, const Component* component);
-  void note(HookKind kind, const Component& component, Entity entity) noexcept;
-  /// After the edit: adds the hooks of the queries that the entity has entered or left.
-  void end_edit(Entity entity) noexcept;
-
-  /// Makes room for the hooks of that many edits.
-  void reserve(std::size_t edits) { reserve_more(due_, edits * hooks_.size()); }
-  /// Outside an edit: for a link from `entity`, or for `entity` as a clone of `other`.
-  void note_pair(HookKind kind, const Component& component, Entity entity, Entity other);
-
-  /// Runs the hooks that are due. All run even if some throw.
-  void run_due(FirstError& error) noexcept {
-    if (!due_.empty()) {
-      run_each_due(error);
-    }
-  }
-  /// Runs the on_remove hooks of the components that `for_each` passes to its argument.
-  template <class ForEach> void run_removals(Entity entity, FirstError& error, ForEach for_each) {
-    if (!active()) {
-      return;
-    }
-    start_collecting();
-    for_each([&](const Component& component) { note(HookKind::remove, component, entity); });
-    sort_collected();
-    run_due(error);
-  }
-  /// For an entity that a load has brought, or will take: makes the hooks due of the components
-  /// that `for_each` passes to its argument, and of the queries that it matches.
-  template <class ForEach> void note_whole(Entity entity, bool coming, ForEach for_each) {
-    start_collecting();
-    for_each([&](const Component& component) {
-      note(coming ? HookKind::add : HookKind::remove, component, entity);
-    });
-    sort_collected();
-    for (const Hook* hook : on_queries_) {
-      if ((hook->kind == HookKind::enter) == coming && hook->match->contains(entity)) {
-        due_.push_back({hook, entity});
-      }
-    }
-  }
-
   void run_dispose_hooks(FirstError& error) noexcept;
-  void forget_due() noexcept { due_.clear(); }
   /// Gives back the room that a large call took.
   void trim();
+
+  void make_room(Entity entity, const Component* component, std::size_t count) override;
+  void will_destroy(Entity entity, bool keeps_retained) noexcept override;
+  void will_remove(const ValueAt& value) noexcept override;
+  void will_unlink(const LinkAt& link) noexcept override;
+  void reshaping(Entity entity, const Component* component) noexcept override;
+  void spawned(Entity entity) noexcept override;
+  void added(const ValueAt& value, bool ends_call) noexcept override;
+  void written(const ValueAt& value, bool ends_call) noexcept override;
+  void linked(const LinkAt& link) noexcept override;
+  void reshaped(Entity entity, const Component* component) noexcept override;
+  void cloned(Entity copy, Entity original) override;
+  void will_reload(Entity entity, const EntityIndex::Copy& next) noexcept override;
+  void reloaded(Entity entity) noexcept override;
+  void call_ended() noexcept override { run_due(); }
+  void call_failed() noexcept override { due_.clear(); }
+  void idle() noexcept override;
 
 private:
   struct Hook {
@@ -100,8 +52,9 @@ private:
     HookKind kind;
     Component* component;
     const Match* match;
-    Box<HookBody> body;
+    Box<HookBody> body; ///< It is null once the hook has ended.
     bool cancelled = false;
+    Hook* next_cancelled = nullptr;
   };
   struct Due {
     const Hook* hook;
@@ -113,24 +66,32 @@ private:
     bool matched;
   };
 
-  template <class Visit> static void for_each_source(const Hook& hook, Visit visit);
-  void start_collecting();
-  void sort_collected() noexcept;
-  void run_each_due(FirstError& error) noexcept;
+  template <class Visit> static void for_each_subscription(const Hook& hook, Visit visit);
+  void cancel(Hook& hook) noexcept;
+  void make_due(HookKind kind, const Component& component, Entity entity, Entity other = {});
+  template <class Takes> void make_values_due(HookKind kind, Entity entity, Takes takes);
+  template <class Takes>
+  void run_for_load(Entity entity, bool coming, Takes takes_value, auto takes_link) noexcept;
+  void run_now(HookKind kind, const Component& component, Entity entity,
+               const void* value) noexcept;
+  void run_on_split(HookKind kind, const ValueAt& value) noexcept;
+  void run_on_value(HookKind kind, const ValueAt& value) noexcept;
+  void run_due() noexcept;
   void run_one(Due due) const;
 
   std::pmr::memory_resource& memory_;
-  WorldCore& core_;
-  Store& store_;
-  Vector<Box<Hook>> hooks_; ///< All lists are in the order of subscription.
+  const Store& store_;
+  Feed& feed_;
+  /// All lists are in the order of subscription. Hooks that have ended stay in them until they are
+  /// half of all, so that ending one takes constant time.
+  Vector<Box<Hook>> hooks_;
   ByComponent<const Hook*> by_component_;
   Vector<const Hook*> on_queries_;
   Vector<Watched> watched_;
   Vector<Due> due_;
-  std::size_t first_collected_ = 0;
-  std::size_t cancelled_ = 0;
+  Hook* cancelled_ = nullptr;
+  std::size_t ended_ = 0;
   std::uint64_t next_id_ = 1;
-  bool silent_ = false;
 };
 
 } // namespace muster::detail

@@ -1,8 +1,6 @@
 #include "observers/rules.hpp"
 
-#include "storage/rows.hpp"
-
-#include <functional>
+#include "base/fail.hpp"
 
 namespace muster::detail {
 
@@ -17,56 +15,54 @@ std::string describe_ban(std::string_view name) {
   return "its components break the rule \"" + std::string(name) + '"';
 }
 
-template <class Visit> void for_each_live_entity(const Store& store, Visit visit) {
-  for_each_entity_backwards(store, [&](Entity entity) {
-    if (store.entities().locate(entity).alive()) {
-      visit(entity);
-    }
-  });
+/// Calls `visit(Feed::Subject)` for each subscription that a ban needs.
+template <class Visit> void for_each_subject(const Filter& filter, Visit visit) {
+  filter.matches_without_components() ? visit(nullptr) : void();
+  filter.for_each_component([&](Component& component) { visit(&component); });
 }
 
 } // namespace
 
-void Rules::make_exclusive(std::span<const ComponentInfo* const> types) {
-  const auto for_each_pair = [&](auto visit) {
-    for (const ComponentInfo* one : types) {
-      for (const ComponentInfo* other : types) {
-        if (one != other) {
-          visit(store_.component(*one), store_.component(*other));
-        }
-      }
-    }
-  };
-  for_each_live_entity(store_, [&](Entity entity) {
-    for_each_pair([&](const Component& one, const Component& other) {
-      if (has(entity, &one) && has(entity, &other)) {
-        fail(Errc::forbidden, {"exclusive", {}, entity}, describe_rivals(one, other));
-      }
+template <class Reason> void Rules::require_of_all(const char* call, Reason reason) const {
+  for_each_entity_backwards(store_, [&](Entity entity) {
+    const std::string broken = reason([&](const Component* component) {
+      return store_.directory().find(*component, entity) != nullptr;
     });
-  });
-  for (const ComponentInfo* type : types) {
-    rivals_.reserve(store_.component(*type), types.size());
-  }
-  for_each_pair([&](Component& one, Component& other) {
-    if (!are_rivals(one, &other)) {
-      rivals_.add(one, &other);
-      store_.observe(one);
+    if (!broken.empty() && store_.entities().locate(entity).alive()) {
+      fail(Errc::forbidden, {call, {}, entity}, broken);
     }
   });
-  empty_ = false;
+}
+
+void Rules::make_exclusive(std::span<Component* const> components) {
+  require_of_all("exclusive", [&](auto has) {
+    const auto one = std::ranges::find_if(components, has);
+    const auto other = std::find_if(
+        one, components.end(), [&](const Component* rival) { return rival != *one && has(rival); });
+    return other != components.end() ? describe_rivals(**one, **other) : std::string();
+  });
+  for (Component* component : components) {
+    rivals_.reserve(*component, components.size());
+    feed_.reserve(rival_signals, component);
+  }
+  for (Component* one : components) {
+    for (Component* other : components) {
+      if (one != other && std::ranges::count(rivals_[*one], other) == 0) {
+        rivals_.add(*one, other);
+        feed_.subscribe(*this, rival_signals, one);
+      }
+    }
+  }
 }
 
 void Rules::forbid(const Filter& filter, std::string_view name) {
-  for_each_live_entity(store_, [&](Entity entity) {
-    const auto holds = [&](const Component* component) { return has(entity, component); };
-    if (filter.passes(holds, holds)) {
-      fail(Errc::forbidden, {"forbid", {}, entity}, describe_ban(name));
-    }
+  require_of_all("forbid", [&](auto has) {
+    return filter.passes(has, has) ? describe_ban(name) : std::string();
   });
+  for_each_subject(filter, [&](Feed::Subject subject) { feed_.reserve(ban_signals, subject); });
   bans_.push_back({&filter, std::pmr::string(name, bans_.get_allocator())});
-  store_.observe_entities();
-  filter.for_each_component([&](Component& component) { store_.observe(component); });
-  empty_ = false;
+  for_each_subject(filter,
+                   [&](Feed::Subject subject) { feed_.subscribe(*this, ban_signals, subject); });
 }
 
 void Rules::forget(Component& component) noexcept {
@@ -74,68 +70,34 @@ void Rules::forget(Component& component) noexcept {
     Component* rival = rivals_[component].front();
     rivals_.remove(*rival, &component);
     rivals_.remove(component, rival);
-    --rival->observers;
-    --component.observers;
+    feed_.unsubscribe(*this, rival_signals, rival);
+    feed_.unsubscribe(*this, rival_signals, &component);
   }
   std::erase_if(bans_, [&](const Ban& ban) {
     bool names_it = false;
-    ban.filter->for_each_component(
-        [&](const Component& named) { names_it = names_it || &named == &component; });
-    ban.filter->for_each_component([&](Component& named) { named.observers -= names_it ? 1 : 0; });
+    for_each_subject(*ban.filter,
+                     [&](Feed::Subject named) { names_it = names_it || named == &component; });
+    if (names_it) {
+      for_each_subject(*ban.filter,
+                       [&](Feed::Subject named) { feed_.unsubscribe(*this, ban_signals, named); });
+    }
     return names_it;
   });
 }
 
-template <class Has> void Rules::check(const Call& call, Has has) const {
-  for (const Ban& ban : bans_) {
-    if (ban.filter->passes(has, has)) {
-      fail(Errc::forbidden, call, describe_ban(ban.name));
-    }
-  }
-}
-
-template <class Parts, class Get>
-std::string Rules::first_broken(const Parts& parts, Get component_of) const {
-  const auto given = [&](const Component* component) {
-    return std::ranges::count(parts, component, component_of) != 0;
+std::string Rules::refusal(std::span<const Component* const> all) const {
+  const auto has = [&](const Component* component) {
+    return std::ranges::count(all, component) != 0;
   };
-  for (const auto& part : parts) {
-    const Component& component = *std::invoke(component_of, part);
-    if (const auto rival = std::ranges::find_if(rivals_[component], given);
-        rival != rivals_[component].end()) {
-      return describe_rivals(component, **rival);
+  for (const Component* component : all) {
+    if (const auto rival = std::ranges::find_if(rivals_[*component], has);
+        rival != rivals_[*component].end()) {
+      return describe_rivals(*component, **rival);
     }
   }
   const auto ban =
-      std::ranges::find_if(bans_, [&](const Ban& one) { return one.filter->passes(given, given); });
+      std::ranges::find_if(bans_, [&](const Ban& one) { return one.filter->passes(has, has); });
   return ban != bans_.end() ? describe_ban(ban->name) : "";
-}
-
-std::string Rules::broken_by(std::span<const Component* const> components) const {
-  return first_broken(components, std::identity());
-}
-
-void Rules::check_spawn(const Bundle& bundle) const {
-  if (const std::string broken = first_broken(bundle.parts, &Bundle::Part::component);
-      !broken.empty()) {
-    fail(Errc::forbidden, {"spawn"}, broken);
-  }
-}
-
-void Rules::check_add(Entity entity, const Component& component) const {
-  check({"add", component.info.name, entity}, [&](const Component* other) {
-    return other == &component || (has(entity, other) && !are_rivals(component, other));
-  });
-}
-
-void Rules::check_remove(Entity entity, const Component& component) const {
-  check({"remove", component.info.name, entity},
-        [&](const Component* other) { return other != &component && has(entity, other); });
-}
-
-void Rules::check_copy(Entity original, const Component& without) const {
-  check({"instantiate", {}, original},
-        [&](const Component* other) { return other != &without && has(original, other); });
 }
 
 } // namespace muster::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/fail.hpp"
+#include "edits/feed.hpp"
 #include "observers/by_component.hpp"
 #include "query/match.hpp"
 
@@ -8,56 +8,40 @@
 
 namespace muster::detail {
 
-/// The combinations of components that a world refuses. Being disabled makes no difference to
-/// them, and remnants are exempt.
-class Rules {
+/// The combinations of components that a world refuses. The engine asks for them through the feed.
+/// Being disabled makes no difference to a rule, and remnants are exempt.
+class Rules final : public Observer {
 public:
-  Rules(std::pmr::memory_resource& memory, Store& store)
-      : store_(store), bans_(&memory), rivals_(memory) {}
+  Rules(std::pmr::memory_resource& memory, const Store& store, Feed& feed)
+      : store_(store), feed_(feed), bans_(&memory), rivals_(memory) {}
 
   // Error: forbidden, if an entity breaks the rule already.
-  void make_exclusive(std::span<const ComponentInfo* const> types);
+  void make_exclusive(std::span<Component* const> components);
   void forbid(const Filter& filter, std::string_view name);
 
   /// Drops the bans that name the component, and takes it out of its exclusive sets.
   void forget(Component& component) noexcept;
 
-  [[nodiscard]] bool empty() const noexcept { return empty_; }
-  /// The components that go when this one comes.
-  [[nodiscard]] std::span<Component* const> rivals(const Component& component) const noexcept {
-    return rivals_[component];
+  [[nodiscard]] std::string refusal(std::span<const Component* const> all) const override;
+  [[nodiscard]] std::span<Component* const> displaced_by(const Component& added) const override {
+    return rivals_[added];
   }
-
-  /// What is wrong with an entity that has exactly these, or nothing.
-  [[nodiscard]] std::string broken_by(std::span<const Component* const> components) const;
-
-  // Error: forbidden.
-  void check_spawn(const Bundle& bundle) const;
-  void check_add(Entity entity, const Component& component) const;
-  void check_remove(Entity entity, const Component& component) const;
-  /// For a copy that leaves a component behind.
-  void check_copy(Entity original, const Component& without) const;
 
 private:
   struct Ban {
     const Filter* filter;
     std::pmr::string name;
   };
+  static constexpr Signals rival_signals = on::check_spawn | on::displace;
+  static constexpr Signals ban_signals = on::check_spawn | on::check_edit;
 
-  template <class Parts, class Get>
-  std::string first_broken(const Parts& parts, Get component_of) const;
-  template <class Has> void check(const Call& call, Has has) const;
-  [[nodiscard]] bool has(Entity entity, const Component* component) const noexcept {
-    return store_.directory().find(*component, entity) != nullptr;
-  }
-  [[nodiscard]] bool are_rivals(const Component& one, const Component* other) const noexcept {
-    return std::ranges::count(rivals_[one], other) != 0;
-  }
+  /// Error: forbidden, if `reason(has)` gives one for an entity whose components `has` tells.
+  template <class Reason> void require_of_all(const char* call, Reason reason) const;
 
-  Store& store_;
+  const Store& store_;
+  Feed& feed_;
   Vector<Ban> bans_;
-  ByComponent<Component*> rivals_;
-  bool empty_ = true;
+  ByComponent<Component*> rivals_; ///< Two components are rivals if they exclude each other.
 };
 
 } // namespace muster::detail

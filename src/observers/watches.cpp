@@ -1,18 +1,6 @@
 #include "observers/watches.hpp"
 
-#include "world/state.hpp"
-
-#include <muster/world/query_support.hpp>
-
 namespace muster::detail {
-
-namespace {
-
-bool is_blanket(const WatchState& watch) {
-  return !watch.plan.match->filter().requires_one([](const Component* /*any*/) { return true; });
-}
-
-} // namespace
 
 WatchState::WatchState(std::pmr::memory_resource& memory, Store& store, QueryPlan& source,
                        const QueryKey& key)
@@ -40,11 +28,11 @@ void WatchState::merge_notes() {
       places_[notes_[at].entity.index()] = at;
     }
   }
-  expects_returns = false;
+  expects_returns_ = false;
 }
 
 WatchReport WatchState::read() {
-  if (expects_returns) {
+  if (expects_returns_) {
     merge_notes();
   }
   entered_.clear();
@@ -119,7 +107,7 @@ void WatchState::end_edits(std::span<const Entity> entities) noexcept {
       }
     }
   }
-  expects_returns = expects_returns || !sights_.empty();
+  expects_returns_ = expects_returns_ || !sights_.empty();
   sights_.clear();
 }
 
@@ -156,136 +144,85 @@ void WatchState::trim() noexcept {
   }
 }
 
-Window& Watches::open_window(const QueryKey& key, Window::Mode mode) {
+Window& Watches::open_window(const QueryKey& key) {
   if (windows_.size() == windows_.capacity()) {
-    sweep_windows();
+    drop_unused_windows();
     reserve_more(windows_, windows_.size() + 1);
   }
-  return *windows_.emplace_back(Box<Window>::make(memory_, memory_, store_, key, mode));
+  return *windows_.emplace_back(
+      Box<Window>::make(memory_, memory_, store_, key, Window::Mode::query));
 }
 
 WatchState& Watches::open_watch(QueryPlan& plan, const QueryKey& key) {
+  // So edits pay for at most twice the watches in use, however many were dropped within a tick.
+  if (listening_.size() == listening_.capacity()) {
+    silence_unused_watches();
+    reserve_more(listening_, listening_.size() + 1);
+  }
   auto watch = Box<WatchState>::make(memory_, memory_, store_, plan, key);
   reserve_more(watches_);
-  watch->for_each_component([&](const Component& component) { by_component_.reserve(component); });
-  watch->for_each_component([&](Component& component) {
-    by_component_.add(component, watch.get());
-    store_.observe(component);
+  watch->for_each_subject([&](Feed::Subject subject) {
+    subject != nullptr ? by_component_.reserve(*subject) : void();
+    feed_.reserve(signals, subject);
   });
-  store_.observe_entities();
-  blankets_ += is_blanket(*watch) ? 1U : 0U;
+  watch->for_each_subject([&](Feed::Subject subject) {
+    subject != nullptr ? by_component_.add(*subject, watch.get()) : void();
+    feed_.subscribe(*this, signals, subject);
+  });
+  listening_.push_back(watch.get());
   return *watches_.emplace_back(std::move(watch));
 }
 
-template <class Visit>
-void Watches::for_each_concerned(const Component* component, Visit visit) const {
-  if (component != nullptr) {
-    std::ranges::for_each(by_component_[*component], [&](WatchState* watch) { visit(*watch); });
-  } else {
-    std::ranges::for_each(watches_, [&](const Box<WatchState>& watch) { visit(*watch); });
-  }
+void Watches::make_room(Entity /*entity*/, const Component* component, std::size_t count) {
+  std::ranges::for_each(concerned(component), [&](WatchState* watch) { watch->reserve(count); });
 }
 
-void Watches::reserve(std::size_t count) {
-  for_each_concerned(nullptr, [&](WatchState& watch) { watch.reserve(count); });
+void Watches::reshaping(Entity entity, const Component* component) noexcept {
+  std::ranges::for_each(concerned(component),
+                        [&](WatchState* watch) { watch->begin_edit(entity); });
 }
 
-void Watches::begin_edit(Entity entity, const Component* component) {
-  for_each_concerned(component, [&](WatchState& watch) {
-    watch.reserve(1);
-    watch.begin_edit(entity);
-  });
+void Watches::reshaped(Entity entity, const Component* component) noexcept {
+  std::ranges::for_each(concerned(component), [&](WatchState* watch) { watch->end_edit(entity); });
 }
 
-void Watches::end_edit(Entity entity, const Component* component) noexcept {
-  for_each_concerned(component, [&](WatchState& watch) { watch.end_edit(entity); });
+void Watches::replacing(std::span<const Entity> entities, std::size_t slot_count) {
+  std::ranges::for_each(listening_,
+                        [&](WatchState* watch) { watch->begin_edits(entities, slot_count); });
 }
 
-void Watches::begin_edits(std::span<const Entity> entities, std::size_t slot_count) {
-  for_each_concerned(nullptr, [&](WatchState& watch) { watch.begin_edits(entities, slot_count); });
+void Watches::replaced(std::span<const Entity> entities) noexcept {
+  std::ranges::for_each(listening_, [&](WatchState* watch) { watch->end_edits(entities); });
 }
 
-void Watches::end_edits(std::span<const Entity> entities) noexcept {
-  for_each_concerned(nullptr, [&](WatchState& watch) { watch.end_edits(entities); });
-}
-
-void Watches::expect_returns() noexcept {
-  for_each_concerned(nullptr, [](WatchState& watch) { watch.expects_returns = true; });
-}
-
-void Watches::sweep_windows() noexcept {
+void Watches::drop_unused_windows() noexcept {
   std::erase_if(windows_, [](const Box<Window>& window) { return window->handles == 0; });
 }
 
-void Watches::sweep() noexcept {
-  sweep_windows();
-  std::erase_if(watches_, [&](const Box<WatchState>& watch) {
-    if (watch->window.handles != 0) {
-      return false;
+// The watches themselves stay, as the lists of their last reads may be in use.
+void Watches::silence_unused_watches() noexcept {
+  const std::size_t silenced = std::erase_if(listening_, [&](WatchState* watch) {
+    if (watch->window.handles == 0) {
+      watch->for_each_subject(
+          [&](Feed::Subject subject) { feed_.unsubscribe(*this, signals, subject); });
+      watch->silenced = true;
     }
-    watch->for_each_component([&](Component& component) {
-      by_component_.remove(component, watch.get());
-      --component.observers;
-    });
-    blankets_ -= is_blanket(*watch) ? 1U : 0U;
-    return true;
+    return watch->silenced;
   });
-  for (Component* component : store_.tracked()) {
-    component->tracked = component->tracker->has_bookmarks();
-    component->tracker->find_horizon();
-  }
-  wind_clocks();
-}
-
-void Watches::wind_clocks() noexcept {
-  for (const Component* component : store_.tracked()) {
-    if (component->tracker->now() > store_.directory().limits.stamp) {
-      component->tracker->renumber();
-    }
+  if (silenced != 0) {
+    by_component_.erase_if([](const WatchState* watch) { return watch->silenced; });
   }
 }
 
-void Watches::trim() noexcept {
-  sweep();
-  for_each_concerned(nullptr, [](WatchState& watch) { watch.trim(); });
+void Watches::drop_unused() noexcept {
+  drop_unused_windows();
+  silence_unused_watches();
+  std::erase_if(watches_, [](const Box<WatchState>& watch) { return watch->silenced; });
 }
 
-void retain(Window& window) noexcept { ++window.handles; }
-void release(Window& window) noexcept { --window.handles; }
-void retain(WatchState& watch) noexcept { retain(watch.window); }
-void release(WatchState& watch) noexcept { release(watch.window); }
+void Watches::trim() noexcept { std::ranges::for_each(listening_, &WatchState::trim); }
 
-Window& open_window(WorldCore& core, const QueryKey& key) {
-  WorldState& state = state_of(core, "query");
-  require_unshared(state, "query", "make the query before the loop");
-  return state.watches.open_window(key);
-}
-
-WatchState& open_watch(WorldCore& core, const QueryKey& key) {
-  WorldState& state = state_of(core, "watch");
-  require_unshared(state, "watch");
-  return state.watches.open_watch(plan_query(core, key), key);
-}
-
-namespace {
-
-template <class Step> auto step_reader(WorldCore& core, const char* call, Step step) {
-  WorldState& state = state_of(core, call);
-  require_outside_job(state, call, "do it before or after the loop");
-  if (state.depth == 0) {
-    state.watches.wind_clocks();
-  }
-  return step();
-}
-
-} // namespace
-
-void advance_window(WorldCore& core, Window* window) {
-  step_reader(core, "advance", [&] { window->advance(); });
-}
-
-WatchReport read_watch(WorldCore& core, WatchState* watch) {
-  return step_reader(core, "read", [&] { return watch->read(); });
-}
+void retain(WatchState& watch) noexcept { ++watch.window.handles; }
+void release(WatchState& watch) noexcept { --watch.window.handles; }
 
 } // namespace muster::detail

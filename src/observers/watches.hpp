@@ -1,5 +1,6 @@
 #pragma once
 
+#include "edits/feed.hpp"
 #include "observers/by_component.hpp"
 #include "query/plans.hpp"
 #include "query/window.hpp"
@@ -22,22 +23,22 @@ public:
   void reserve(std::size_t count);
   void begin_edit(Entity entity) noexcept;
   void end_edit(Entity entity) noexcept;
-  /// The same for many at once, among that many slots.
+  /// The same for many entities at once, in a world that will have that many slots.
   void begin_edits(std::span<const Entity> entities, std::size_t slot_count);
   void end_edits(std::span<const Entity> entities) noexcept;
   void trim() noexcept;
 
-  /// Calls `visit(Component&)` for each mention of a component.
-  template <class Visit> void for_each_component(Visit visit) const {
-    plan.match->filter().for_each_component(visit);
-    for (const QueryPlan::DataTerm& term : plan.data) {
-      visit(*term.component);
-    }
+  /// Calls `visit(Feed::Subject)` for each subscription that it needs.
+  template <class Visit> void for_each_subject(Visit visit) const {
+    const Filter& filter = plan.match->filter();
+    filter.matches_without_components() ? visit(nullptr) : void();
+    filter.for_each_component([&](Component& component) { visit(&component); });
+    std::ranges::for_each(plan.data, visit, &QueryPlan::DataTerm::component);
   }
 
   QueryPlan& plan;
   Window window;
-  bool expects_returns = false; ///< A dead handle may come back, and get a second note.
+  bool silenced = false; ///< It has no handle, and hears of no more edits.
 
 private:
   struct Note {
@@ -64,50 +65,49 @@ private:
   Vector<Entity> exited_;
   Vector<Entity> changed_;
   std::optional<Sight> before_;
+  bool expects_returns_ = false; ///< A dead handle may come back, and get a second note.
   bool primed_ = false; ///< Until the first read, which lists every match, it needs no notes.
 };
 
-/// The windows and watches of one world. Each lasts until the flush after its last handle.
-class Watches {
+/// The windows and watches of one world. It passes what the feed tells on to the watches. Each
+/// lasts until the flush after its last handle.
+class Watches final : public Observer {
 public:
-  Watches(std::pmr::memory_resource& memory, Store& store)
-      : memory_(memory), store_(store), windows_(&memory), watches_(&memory),
-        by_component_(memory) {}
+  Watches(std::pmr::memory_resource& memory, Store& store, Feed& feed)
+      : memory_(memory), store_(store), feed_(feed), windows_(&memory), watches_(&memory),
+        listening_(&memory), by_component_(memory) {}
 
-  Window& open_window(const QueryKey& key, Window::Mode mode = Window::Mode::query);
+  Window& open_window(const QueryKey& key);
   WatchState& open_watch(QueryPlan& plan, const QueryKey& key);
 
-  /// Whether there is no watch. Windows need no word of edits.
-  [[nodiscard]] bool empty() const noexcept { return watches_.empty(); }
-  /// Whether some watch can match an entity that has none of its components.
-  [[nodiscard]] bool watch_everything() const noexcept { return blankets_ != 0; }
-
-  void reserve(std::size_t count);
-  /// `component` is null for an edit of the whole entity.
-  void begin_edit(Entity entity, const Component* component);
-  void end_edit(Entity entity, const Component* component) noexcept;
-
-  /// For a load or rollback, which may also bring dead handles back.
-  void begin_edits(std::span<const Entity> entities, std::size_t slot_count);
-  void end_edits(std::span<const Entity> entities) noexcept;
-  void expect_returns() noexcept;
-
-  /// Ends those without a handle, and the tracking that nobody needs any more.
-  void sweep() noexcept;
-  /// Renumbers the stamps of clocks that have run far. No loop may be open.
-  void wind_clocks() noexcept;
+  [[nodiscard]] bool empty() const noexcept { return windows_.empty() && watches_.empty(); }
+  /// Ends those that have no handle.
+  void drop_unused() noexcept;
   void trim() noexcept;
 
+  void make_room(Entity entity, const Component* component, std::size_t count) override;
+  void reshaping(Entity entity, const Component* component) noexcept override;
+  void reshaped(Entity entity, const Component* component) noexcept override;
+  void replacing(std::span<const Entity> entities, std::size_t slot_count) override;
+  void replaced(std::span<const Entity> entities) noexcept override;
+
 private:
-  template <class Visit> void for_each_concerned(const Component* component, Visit visit) const;
-  void sweep_windows() noexcept;
+  static constexpr Signals signals = on::reshape | on::replacing | on::replaced;
+
+  /// The watches that an edit of the component concerns, or with null of a whole entity.
+  [[nodiscard]] std::span<WatchState* const> concerned(const Component* component) const noexcept {
+    return component != nullptr ? by_component_[*component] : listening_;
+  }
+  void drop_unused_windows() noexcept;
+  void silence_unused_watches() noexcept;
 
   std::pmr::memory_resource& memory_;
   Store& store_;
+  Feed& feed_;
   Vector<Box<Window>> windows_;
   Vector<Box<WatchState>> watches_;
+  Vector<WatchState*> listening_; ///< The watches that had a handle when they were last counted.
   ByComponent<WatchState*> by_component_;
-  std::size_t blankets_ = 0;
 };
 
 } // namespace muster::detail

@@ -37,6 +37,10 @@ struct Filter {
            std::ranges::any_of(
                choices, [&](const Components& group) { return std::ranges::all_of(group, test); });
   }
+  /// Whether an entity can match that has none of the components that the filter names.
+  [[nodiscard]] bool matches_without_components() const noexcept {
+    return required.empty() && choices.empty();
+  }
   /// Whether an entity passes whose components `offers` and `has` tell.
   template <class Offers, class Has> [[nodiscard]] bool passes(Offers offers, Has has) const {
     return std::ranges::all_of(required, offers) && std::ranges::none_of(excluded, has) &&

@@ -87,7 +87,6 @@ void Plans::trim() noexcept {
     plan->trim();
   }
   snapshots_.trim();
-  tree_orders.trim();
 }
 
 // The plans stay, as handles may lead to them.

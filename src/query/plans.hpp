@@ -3,7 +3,6 @@
 #include "base/spares.hpp"
 #include "base/unwind.hpp"
 #include "query/match.hpp"
-#include "query/tree_order.hpp"
 
 #include <muster/base/box.hpp>
 #include <muster/base/type_map.hpp>
@@ -40,7 +39,7 @@ public:
       list_chunks();
     }
   }
-  /// After refresh, and before a loop: brings back the listed columns that are away.
+  /// After refresh, and before a loop: brings back the listed columns that are newer on a GPU.
   void fetch_columns() noexcept {
     if (remote_writes_.load(std::memory_order_acquire) != store_->remote_writes()) [[unlikely]] {
       fetch_listed();
@@ -115,8 +114,8 @@ private:
 class Plans {
 public:
   Plans(std::pmr::memory_resource& memory, Store& store)
-      : tree_orders(memory), memory_(memory), store_(store), by_key_(memory), plans_(&memory),
-        matches_(&memory), snapshots_(memory) {}
+      : memory_(memory), store_(store), by_key_(memory), plans_(&memory), matches_(&memory),
+        snapshots_(memory) {}
 
   [[nodiscard]] const Store& store() const noexcept { return store_; }
   [[nodiscard]] QueryPlan* find(const QueryKey& key) const noexcept { return by_key_.find(key); }
@@ -128,8 +127,6 @@ public:
   void forget_module(const ModuleUnload& unloading) noexcept;
   /// Gives back the lists that are out of date.
   void trim() noexcept;
-
-  Spares<TreeOrder> tree_orders;
 
 private:
   Match& match_of(Filter filter);

@@ -20,9 +20,9 @@ void QueryPlan::list_sources(const Graph& graph, Entity target) {
   if (!store_->entities().locate(target).alive()) {
     return;
   }
-  graph.for_each(target, Graph::to, [&](const Graph::Edge& edge) {
+  graph.for_each(target, Graph::to, [&](Graph::Index edge) {
     sources_.push_back(
-        static_cast<std::uint32_t>(store_->entities().locate(edge.ends[Graph::from]).bits));
+        static_cast<std::uint32_t>(store_->entities().locate(graph[edge].ends[Graph::from]).bits));
   });
   std::ranges::sort(sources_);
   for (const std::uint32_t source : sources_) {

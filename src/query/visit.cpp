@@ -53,6 +53,7 @@ void Visit::begin_writing(Writes writes, Marks marks) {
     if (const Component& component = *plan_->data[position].component; component.tracked) {
       tracked_ |= bit_of(position);
       ++component.tracker->open_loops;
+      component.tracker->looped_in.store(plan_->store().directory().era, std::memory_order_relaxed);
     }
   });
   if (tracked_ != 0 && marks == Marks::all_rows) {

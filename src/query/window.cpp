@@ -19,7 +19,7 @@ Window::Window(std::pmr::memory_resource& memory, Store& store, const QueryKey& 
   OnExit undo([this] { unhook(); });
   for (Test& test : tests_) {
     store.track(*test.component, test.bookmark);
-    test.bookmark.tracker->listeners += mode != Mode::mirror ? 1U : 0U;
+    ++test.bookmark.tracker->listeners;
   }
   undo.dismiss();
 }
@@ -27,7 +27,7 @@ Window::Window(std::pmr::memory_resource& memory, Store& store, const QueryKey& 
 void Window::unhook() noexcept {
   for (Test& test : tests_) {
     if (test.bookmark.tracker != nullptr) {
-      test.bookmark.tracker->listeners -= mode_ != Mode::mirror ? 1U : 0U;
+      --test.bookmark.tracker->listeners;
       test.bookmark.tracker->remove(test.bookmark);
     }
   }
@@ -38,6 +38,9 @@ void Window::advance() noexcept {
     test.bookmark.tracker->advance(test.bookmark);
   }
 }
+
+void retain(Window& window) noexcept { ++window.handles; }
+void release(Window& window) noexcept { --window.handles; }
 
 bool Window::list_candidates(const Store& store, Vector<const Chunk*>& chunks) const {
   for (const Test& test : tests_) {

@@ -4,6 +4,7 @@
 
 #include <muster/query/cursor.hpp>
 #include <muster/query/terms.hpp>
+#include <muster/query/visit.hpp>
 
 #include <atomic>
 
@@ -13,8 +14,7 @@ namespace muster::detail {
 class Window {
 public:
   /// For a query, a row must pass every term. For a watch, any data term must have changed.
-  /// A mirror only asks was_touched.
-  enum class Mode : std::uint8_t { query, watch, mirror };
+  enum class Mode : std::uint8_t { query, watch };
 
   Window(std::pmr::memory_resource& memory, Store& store, const QueryKey& key, Mode mode);
   Window(const Window&) = delete;
@@ -22,14 +22,6 @@ public:
   ~Window() { unhook(); }
 
   void advance() noexcept;
-  /// Whether a column of its first component was written in any way.
-  [[nodiscard]] bool was_touched(const Stamps& stamps) const noexcept {
-    return stamps.touched_after(tests_.front().bookmark.since);
-  }
-
-  [[nodiscard]] bool was_any_touched() const noexcept {
-    return tests_.front().component->tracker->touched_after(tests_.front().bookmark.since);
-  }
 
   /// Adds the chunks that can have a row to pass, or returns false if any chunk can.
   bool list_candidates(const Store& store, Vector<const Chunk*>& chunks) const;

@@ -1,198 +1,162 @@
 #include "relations/refs.hpp"
 
-#include "query/selection.hpp"
-#include "schema/handle_fields.hpp"
-#include "storage/cells.hpp"
-#include "world/state.hpp"
-
-#include <muster/world/declarations.hpp>
-
 namespace muster::detail {
 
 namespace {
 
-/// Calls `visit(Ref&, offset)`, with the offset of the outermost field that holds it.
-template <class Visit> void for_each_ref(const Schema& schema, void* value, Visit visit) {
-  if (schema.kind != ValueKind::structure) {
-    for_each_handle<Ref>(schema, value, [&](Ref& ref) { visit(ref, 0U); });
-  }
-  for (const SchemaField& field : schema.fields) {
-    void* part = static_cast<std::byte*>(value) + field.offset;
-    const auto offset = static_cast<std::uint32_t>(field.offset);
-    if (field.schema->kind == ValueKind::ref) {
-      visit(*static_cast<Ref*>(part), offset);
-    } else if (field.schema->kind > ValueKind::ref) {
-      for_each_handle<Ref>(*field.schema, part, [&](Ref& ref) { visit(ref, offset); });
-    }
-  }
+Entity holder_at(std::size_t position) noexcept {
+  return Entity::from_bits((std::uint64_t{1} << 32) | position);
 }
 
-void remove_from(Graph& graph, Graph::Index edge) noexcept {
-  while (edge != 0) {
-    graph.remove(std::exchange(edge, graph[edge].next[Graph::from]));
-  }
+void* value_in(ResourceBody& body, const Component& type) noexcept {
+  return type.declared->resource->value_in(body);
 }
 
 } // namespace
 
-Refs::Index::~Index() {
-  for (Bookmark* bookmark : {&seen, &settled}) {
-    if (bookmark->tracker != nullptr) {
-      bookmark->tracker->remove(*bookmark);
-    }
-  }
+Signals Refs::signals_for(const Component& component) noexcept {
+  return on::dropping | on::catch_up | on::target_died | on::replaced |
+         (component.info.transient ? Signals{on::replacing} : 0);
 }
 
 void Refs::follow(Component& component) {
-  auto index = Box<Index>::make(memory_, memory_, component);
-  store_.track(component, index->seen);
-  store_.track(component, index->settled);
+  auto index = Box<RefIndex>::make(memory_, memory_, store_, feed_, component);
+  reserve_more(indexes_);
+  feed_.subscribe(*this, signals_for(component), &component);
   indexes_.push_back(std::move(index));
-  store_.observe(component);
+  component.tracker->written_flag = &feed_.written_flag;
+  feed_.written_flag = must_list_resources_ = true;
 }
 
 void Refs::unfollow(Component& component) noexcept {
-  component.observers -= static_cast<std::uint32_t>(std::erase_if(
-      indexes_, [&](const Box<Index>& index) { return &index->component == &component; }));
+  if (std::erase_if(indexes_, [&](const auto& index) { return &index->component == &component; }) !=
+      0) {
+    feed_.unsubscribe(*this, signals_for(component), &component);
+    component.tracker->written_flag = nullptr;
+    must_list_resources_ = true;
+  }
 }
 
-void Refs::read_row(Index& index, const Chunk& chunk, const Column& column, std::uint32_t row,
-                    bool may_write) {
-  Graph& graph = index.graph;
-  const Entity holder = chunk.entities[row];
-  Graph::Index expected = graph.list(holder, Graph::from).first;
-  const WholeValue value(column, row);
-  for_each_ref(*index.component.schema, value.get(), [&](Ref& ref, std::uint32_t offset) {
-    if (!ref) {
-      return;
-    }
-    if (const Location target = store_.entities().locate(ref);
-        !target.alive() && !target.unloaded()) {
-      if (may_write) {
-        RefBits::lose(ref);
-        value.store();
-        note_write(column, row, true);
-      }
-    } else if (expected != 0 && graph[expected].ends[Graph::to] == ref &&
-               graph[expected].label == offset) {
-      expected = graph[expected].next[Graph::from];
-    } else {
-      remove_from(graph, std::exchange(expected, 0));
-      graph.reserve(holder, ref);
-      graph.add(holder, ref, nullptr, offset);
-    }
-  });
-  remove_from(graph, expected);
+void Refs::follow(Resources& resources, bool saved) {
+  sources_.push_back({&resources, saved});
+  resources.written_flag = &feed_.written_flag;
 }
 
-void Refs::read_written(Index& index, Bookmark& bookmark, bool may_write) {
-  Tracker& tracker = *bookmark.tracker;
-  const Stamp since = bookmark.since;
-  if (!tracker.touched_after(since)) {
-    return;
+void Refs::unfollow(Resources& resources) noexcept {
+  std::erase_if(sources_, [&](const Source& source) { return source.resources == &resources; });
+  must_list_resources_ = true;
+}
+
+/// Calls `visit(ResourceBody&, const Component& type, bool saved)`.
+template <class Visit> void Refs::for_each_resource(Visit visit) const {
+  for (const Source& source : sources_) {
+    for (std::size_t at = 0; at < indexes_.size() && !source.resources->empty(); ++at) {
+      const Component& type = indexes_[at]->component;
+      source.resources->for_each(*type.declared->resource->id,
+                                 [&](std::string_view /*name*/, ResourceBody& body) {
+                                   visit(body, type, source.saved && !type.info.transient);
+                                 });
+    }
   }
-  tracker.for_each_touched(since, [&](const Stamps& stamps) {
-    const Column& column = *stamps.column;
-    const Chunk& chunk = store_.chunk(column.chunk);
-    const Mask& held = column.in_table() ? chunk.live : column.present;
-    for_each_word(held.summary & (since == 0 ? full_word : stamps.written_words(since)),
-                  [&](std::size_t word) {
-                    const Word rows = since == 0
-                                          ? held.words[word]
-                                          : stamps.written_rows(static_cast<std::uint32_t>(word),
-                                                                held.words[word], since);
-                    for_each_row(word, rows, [&](std::uint32_t row) {
-                      read_row(index, chunk, column, row, may_write);
-                    });
-                  });
+}
+
+bool Refs::are_resources_listed() const noexcept {
+  return !must_list_resources_ && std::ranges::all_of(sources_, [](const Source& source) {
+    return source.version == source.resources->version();
   });
-  // An open loop has marked rows that it has yet to write.
-  if (tracker.open_loops == 0) {
-    tracker.advance(bookmark);
+}
+
+void Refs::read_resources(bool all) {
+  if (!are_resources_listed()) {
+    for (; !resources_.empty(); resources_.pop_back()) {
+      in_resources_.forget(holder_at(resources_.size() - 1));
+    }
+    for_each_resource([&](ResourceBody& body, const Component& type, bool /*saved*/) {
+      resources_.push_back({&body, &type});
+      body.written_flag = &feed_.written_flag;
+      body.lent = true;
+    });
+    for (Source& source : sources_) {
+      source.version = source.resources->version();
+    }
+    must_list_resources_ = false;
   }
+  for (std::size_t at = 0; at < resources_.size(); ++at) {
+    if (const auto [body, type] = resources_[at]; all || body->lent) {
+      in_resources_.update(holder_at(at), [&](auto add) {
+        for_each_ref(*resources_[at].type->schema,
+                     value_in(*resources_[at].body, *resources_[at].type), add);
+      });
+      body->lent = false;
+    }
+  }
+}
+
+void Refs::null_dead_in_resources(bool also_saved) const noexcept {
+  for_each_resource([&](ResourceBody& body, const Component& type, bool saved) {
+    if (also_saved || !saved) {
+      null_dead_refs(*type.schema, value_in(body, type), store_.entities());
+    }
+  });
 }
 
 void Refs::catch_up() {
-  for (const Box<Index>& index : indexes_) {
-    read_written(*index, index->seen, false);
+  for (const Box<RefIndex>& index : indexes_) {
+    index->catch_up() ? void() : void(feed_.written_flag = true);
+  }
+  read_resources(false);
+}
+
+// A resource keeps its address for life, so any of them may have been written.
+void Refs::end_tick() {
+  std::ranges::for_each(indexes_, [&](const auto& index) { index->end_tick(); });
+  if (!resources_.empty() || !are_resources_listed()) {
+    null_dead_in_resources(true);
+    read_resources(true);
   }
 }
 
-void Refs::apply_queued() {
-  for (const Box<Index>& index : indexes_) {
-    read_written(*index, index->settled, true);
-    if (index->seen.since < index->settled.since) {
-      index->seen.tracker->advance(index->seen);
-    }
+void Refs::null_dead_in_written() {
+  std::ranges::for_each(indexes_, &RefIndex::null_dead_in_written);
+  null_dead_in_resources(true);
+}
+
+void Refs::dropping(const ValueAt& value) noexcept {
+  for (const Box<RefIndex>& index : indexes_) {
+    &index->component == &value.component() ? index->forget(value.entity) : void();
   }
 }
 
-void Refs::lose(Entity target) noexcept {
-  for (const Box<Index>& index : indexes_) {
-    Graph& graph = index->graph;
-    while (const Graph::Index edge = graph.list(target, Graph::to).first) {
-      const Entity holder = graph[edge].ends[Graph::from];
-      graph.remove(edge);
-      bool nulled = false;
-      const WholeValue value = whole_value(store_.entities(), index->component, holder);
-      for_each_handle<Ref>(*index->component.schema, value.get(), [&](Ref& ref) {
-        if (ref == target) {
-          RefBits::lose(ref);
-          nulled = true;
-        }
-      });
-      if (nulled) {
-        value.store();
-        static_cast<void>(store_.directory().find_mut(index->component, holder, true));
-      }
-    }
+void Refs::target_died(Entity entity) noexcept {
+  std::ranges::for_each(indexes_, [&](const auto& index) { index->null_refs_to(entity); });
+  if (!are_resources_listed()) { // A destructor has added or ended some.
+    null_dead_in_resources(true);
+    return;
   }
+  in_resources_.take_edges_to(entity, [&](Entity holder, RefPath path) {
+    const auto [body, type] = resources_[holder.index()];
+    null_ref(*type->schema, value_in(*body, *type), path, entity);
+  });
 }
 
-void Refs::forget(const Component& component, Entity holder) noexcept {
-  for (const Box<Index>& index : indexes_) {
-    if (&index->component == &component) {
-      remove_from(index->graph, index->graph.list(holder, Graph::from).first);
-    }
-  }
-}
-
-void Refs::list_referrers(const Component* component, std::optional<std::size_t> offset,
-                          Entity target, RangeBuilder out) {
-  const std::scoped_lock lock(looking_);
-  for (const Box<Index>& index : indexes_) {
-    if (component != nullptr && component != &index->component) {
+// The step has replaced all that is saved. The rest may lead to entities that it took away.
+void Refs::replaced(std::span<const Entity> entities) noexcept {
+  for (const Box<RefIndex>& index : indexes_) {
+    if (!index->component.info.transient) {
       continue;
     }
-    read_written(*index, index->seen, false);
-    index->graph.for_each(target, Graph::to, [&](const Graph::Edge& edge) {
-      if (edge.ends[Graph::to] == target && offset.value_or(edge.label) == edge.label) {
-        out.push(edge.ends[Graph::from]);
-      }
-    });
+    for (const Entity entity : entities) {
+      const Location location = store_.entities().locate(entity);
+      location.alive() || location.unloaded() ? void() : index->null_refs_to(entity);
+    }
+    index->null_dead_in_unread();
   }
-  out.make_set();
+  null_dead_in_resources(false);
 }
 
 void Refs::trim() {
-  for (const Box<Index>& index : indexes_) {
-    index->graph.trim();
-  }
-}
-
-EntityRange referrers_of(WorldCore& core, const ComponentInfo* type,
-                         std::optional<std::size_t> offset, Entity target) {
-  WorldState& state = state_of(core, "referrers");
-  const Component* component = type != nullptr ? state.directory.find(*type) : nullptr;
-  if (type != nullptr && (component == nullptr || component->schema == nullptr)) {
-    fail(Errc::undeclared, {"referrers", type->name, target},
-         "its Ref fields are not followed; call declare first");
-  }
-  EntityRange range;
-  if (state.directory.entities.locate(target).alive()) {
-    state.refs.list_referrers(component, offset, target, RangeBuilder(state, range));
-  }
-  return range;
+  std::ranges::for_each(indexes_, &RefIndex::trim);
+  in_resources_.graph.trim();
 }
 
 } // namespace muster::detail

@@ -35,6 +35,18 @@ void Resources::add(const ResourceKey& key, Box<ResourceBody> body) {
   ResourceBody*& entry = names.emplace(key.name, nullptr).first->second;
   entry = body.get();
   held_.push_back({std::move(body), &entry, &names, key.type});
+  note_change();
+}
+
+void Resources::note_change() noexcept {
+  ++version_;
+  if (written_flag != nullptr) {
+    written_flag->store(true, std::memory_order_relaxed);
+  }
+}
+
+void Resources::set_hidden(ResourceBody& body, bool hidden) noexcept {
+  std::exchange(body.hidden, hidden) != hidden ? note_change() : body.note_lent();
 }
 
 // Out of the list first, as its destructor may look for resources, or add some.
@@ -42,6 +54,7 @@ void Resources::end(std::size_t position) noexcept {
   const Held held = std::move(held_[position]);
   held_.erase(held_.begin() + static_cast<std::ptrdiff_t>(position));
   *held.entry = nullptr;
+  note_change();
 }
 
 void Resources::clear() noexcept {
@@ -92,7 +105,12 @@ ResourceBody& require_resource(const Resources& resources, const ResourceKey& ke
     fail(Errc::missing_resource, {"resource", key.type->name, {}, key.name},
          "there is no such resource; call set_resource first");
   }
+  body->note_lent();
   return *body;
+}
+
+void note_resource_set(Resources& resources, ResourceBody& body) noexcept {
+  resources.set_hidden(body, false);
 }
 
 void add_resource(Resources& resources, const ResourceKey& key, Box<ResourceBody> body) {

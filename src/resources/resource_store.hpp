@@ -4,7 +4,6 @@
 
 #include <muster/base/type_map.hpp>
 #include <muster/resources/resources.hpp>
-#include <muster/types/type_info.hpp>
 
 #include <functional>
 #include <map>
@@ -38,7 +37,11 @@ public:
     }
   }
   void add(const ResourceKey& key, Box<ResourceBody> body);
-  /// Newest first, so that a destructor still finds the resources that were there before its own.
+  void set_hidden(ResourceBody& body, bool hidden) noexcept;
+  /// Grows when a resource comes, goes or is hidden.
+  [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
+  /// Ends them all, newest first, so that a destructor still finds the resources that were there
+  /// before its own.
   void clear() noexcept;
 
   /// Has the module of `type` take over the resources of that type whose makers leave.
@@ -48,6 +51,8 @@ public:
                                       const ModuleUnload& unloading) const noexcept;
   /// Ends those whose makers leave, newest first.
   void forget_module(const ModuleUnload& unloading) noexcept;
+
+  std::atomic<bool>* written_flag = nullptr; ///< If not null, it is set with each new version.
 
 private:
   using ByName = std::pmr::map<std::pmr::string, ResourceBody*, std::less<>>;
@@ -62,11 +67,13 @@ private:
   /// The same, made if need be, and with this module's key registered.
   ByName& enter(const TypeId& type);
   void end(std::size_t position) noexcept;
+  void note_change() noexcept;
 
   std::pmr::memory_resource& memory_;
   TypeMap<ByName> by_type_;
   Vector<Box<ByName>> types_;
   Vector<Held> held_;
+  std::uint64_t version_ = 0;
 };
 
 } // namespace muster::detail

@@ -1,47 +1,12 @@
 #include "snapshot/capture.hpp"
 
 #include "query/selection.hpp"
+#include "snapshot/link_order.hpp"
 #include "storage/rows.hpp"
 
 namespace muster::detail {
 
 namespace {
-
-/// Puts each edge after those that come before it at either of its ends.
-class LinkOrder {
-public:
-  explicit LinkOrder(const Component& type)
-      : graph_(*type.links), symmetric_(type.info.link->traits.symmetric) {}
-
-  template <class Emit> void add(Graph::Index first, Emit emit) {
-    for (path_.assign(1, first); !path_.empty();) {
-      const Graph::Index index = path_.back();
-      const Graph::Edge& edge = graph_[index];
-      const Graph::Index twin =
-          symmetric_ ? graph_.find(edge.ends[Graph::to], edge.ends[Graph::from]) : index;
-      const std::array before{edge.previous[Graph::from],
-                              graph_[twin].previous[symmetric_ ? Graph::from : Graph::to]};
-      const auto waits = std::ranges::find_if(
-          before, [&](Graph::Index other) { return other != 0 && !done_.test(other); });
-      if (waits != before.end()) {
-        path_.push_back(*waits);
-        continue;
-      }
-      path_.pop_back();
-      if (!done_.test(index)) {
-        done_.set(index);
-        done_.set(twin);
-        emit(edge);
-      }
-    }
-  }
-
-private:
-  const Graph& graph_;
-  bool symmetric_;
-  Bits done_;
-  std::vector<Graph::Index> path_;
-};
 
 /// Adds some rows of a chunk's column, which are rows `first` and up of the table.
 void view_rows(Image::Column& into, std::size_t table_rows, const Column& column, std::size_t first,
@@ -105,29 +70,75 @@ void view_row(Image::Table& table, std::size_t place, Row row, ImageTypeFinder& 
   });
 }
 
-void finish_view(WorldState& state, Image& image, ImageTypeFinder& image_types,
+/// With `chosen`, which is sorted, only the links that start or end at one of those.
+Image::Links view_links(const EntityIndex& entities, const Component& type,
+                        const std::vector<Entity>* chosen) {
+  Image::Links links{nullptr};
+  const Graph& graph = *type.links;
+  const auto is_chosen = [&](Entity entity) {
+    return chosen == nullptr || std::ranges::binary_search(*chosen, entity);
+  };
+  const auto emit = [&](Graph::Index edge) {
+    if (std::ranges::any_of(graph[edge].true_ends(), is_chosen)) {
+      if (links.ends.empty() || !type.info.link->data->tag) {
+        links.values.runs.push_back(
+            {links.ends.size(), 1, static_cast<const std::byte*>(graph.value(edge))});
+      }
+      links.ends.push_back(graph[edge].true_ends());
+    }
+  };
+  LinkOrder order(entities, type);
+  const auto add_lists = [&](Entity entity) {
+    for (const Graph::Side side : {Graph::from, Graph::to}) {
+      if (const Graph::Index last = entity ? graph.list(entity, side).last : 0) {
+        order.add(last, emit);
+      }
+    }
+  };
+  if (chosen != nullptr) {
+    std::ranges::for_each(*chosen, add_lists);
+  }
+  for (std::uint32_t slot = 0; chosen == nullptr && slot < entities.slot_count(); ++slot) {
+    add_lists(entities.owner_of(slot));
+  }
+  return links;
+}
+
+void finish_view(Host& host, Image& image, ImageTypeFinder& image_types,
                  const std::vector<Entity>* chosen) {
-  for (const Component* type : state.store.link_types()) {
+  for (const Component* type : host.store.link_types()) {
     if (image_types.takes(*type) && !type->links->empty()) {
-      Image::Links links = view_links(state, *type, nullptr, chosen);
+      Image::Links links = view_links(host.directory.entities, *type, chosen);
       if (!links.ends.empty()) {
         links.image_type = image_types.of(*type);
         image.links.push_back(std::move(links));
       }
     }
   }
-  std::ranges::copy_if(state.doomed, std::back_inserter(image.doomed), [&](Entity entity) {
-    return state.directory.entities.locate(entity).alive() &&
-           (chosen == nullptr || std::ranges::binary_search(*chosen, entity));
-  });
+  std::ranges::copy_if(host.engine.destroy_later, std::back_inserter(image.doomed),
+                       [&](Entity entity) {
+                         return host.directory.entities.locate(entity).alive() &&
+                                (chosen == nullptr || std::ranges::binary_search(*chosen, entity));
+                       });
   for (Image::Table& table : image.tables) {
     std::ranges::sort(table.columns, {},
                       [](const Image::Column& column) { return column.image_type->name(); });
   }
-  image.world_strings = &state.strings;
+  image.world_strings = &host.strings;
 }
 
 } // namespace
+
+ImageTypeFinder::ImageTypeFinder(const Host& host, Image& image, const char* call, Only only)
+    : host_(host), image_(image), call_(call), only_(std::move(only)),
+      by_id_(host.store.components().size()) {
+  for (ImageType& known : image.image_types) {
+    if (const Component* component = host.directory.known(*known.key);
+        component != nullptr && component->key == known.key) {
+      by_id_[component->id] = &known;
+    }
+  }
+}
 
 ImageType* ImageTypeFinder::of(const Component& component) {
   by_id_.resize(std::max<std::size_t>(by_id_.size(), component.id + 1));
@@ -135,13 +146,7 @@ ImageType* ImageTypeFinder::of(const Component& component) {
   if (image_type != nullptr) {
     return image_type;
   }
-  const auto known = call_ == nullptr
-                         ? std::ranges::find(image_.image_types, component.key, &ImageType::key)
-                         : image_.image_types.end();
-  if (known != image_.image_types.end()) {
-    return image_type = &*known;
-  }
-  RuntimeType type = state_.declarations.type_of(component);
+  RuntimeType type = host_.declarations.type_of(component);
   if (!type && call_ != nullptr) {
     fail(Errc::undeclared, {call_, component.info.name},
          "the type is in use; declare it, or make it transient");
@@ -160,46 +165,12 @@ std::size_t rows_in(const Archetype& archetype) noexcept {
   return rows;
 }
 
-Image::Links view_links(const WorldState& state, const Component& type, ImageType* image_type,
-                        const std::vector<Entity>* chosen) {
-  Image::Links links{image_type};
-  const Graph& graph = *type.links;
-  const auto is_chosen = [&](Entity entity) {
-    return chosen == nullptr || std::ranges::binary_search(*chosen, entity);
-  };
-  const auto emit = [&](const Graph::Edge& edge) {
-    if (is_chosen(edge.ends[Graph::from]) || is_chosen(edge.ends[Graph::to])) {
-      if (links.ends.empty() || !type.info.link->data->tag) {
-        links.values.runs.push_back(
-            {links.ends.size(), 1, static_cast<const std::byte*>(edge.data)});
-      }
-      links.ends.push_back(edge.ends);
-    }
-  };
-  LinkOrder order(type);
-  const auto add_lists = [&](Entity entity) {
-    for (const Graph::Side side : {Graph::from, Graph::to}) {
-      if (const Graph::Index last = graph.list(entity, side).last) {
-        order.add(last, emit);
-      }
-    }
-  };
-  if (chosen != nullptr) {
-    std::ranges::for_each(*chosen, add_lists);
-  }
-  for (std::size_t slot = 0; chosen == nullptr && slot < state.directory.entities.slot_count();
-       ++slot) {
-    add_lists(Entity::from_bits(slot));
-  }
-  return links;
-}
-
-void view_resources(WorldState& state, Image& image, ImageTypeFinder& image_types) {
-  state.declarations.for_each([&](const RuntimeType& type) {
+void view_resources(Host& host, Image& image, ImageTypeFinder& image_types) {
+  host.declarations.for_each([&](const RuntimeType& type) {
     const TypeInfo& info = TypeAccess::info(type);
-    if (const Component& component = *state.directory.known(*info.component);
+    if (const Component& component = *host.directory.known(*info.component);
         image_types.takes(component)) {
-      state.resources.for_each(*info.resource->id, [&](std::string_view name, ResourceBody& body) {
+      host.resources.for_each(*info.resource->id, [&](std::string_view name, ResourceBody& body) {
         Image::Resource& resource = image.resources.emplace_back(
             Image::Resource{image_types.of(component), std::string(name)});
         resource.value.runs.push_back(
@@ -222,10 +193,10 @@ Image::Slots list_slots(const EntityIndex& index) {
   return slots;
 }
 
-Image view_world(WorldState& state, const char* call, Only only) {
+Image view_world(Host& host, const char* call, Only only) {
   Image image;
-  ImageTypeFinder image_types(state, image, call, std::move(only));
-  for (const Archetype* archetype : state.store.archetypes_in_order()) {
+  ImageTypeFinder image_types(host, image, call, std::move(only));
+  for (const Archetype* archetype : host.store.archetypes_in_order()) {
     if (archetype->size() == 0) {
       continue;
     }
@@ -242,29 +213,29 @@ Image view_world(WorldState& state, const char* call, Only only) {
       first += chunk->capacity;
     }
   }
-  view_resources(state, image, image_types);
-  image.slots = list_slots(state.directory.entities);
-  finish_view(state, image, image_types, nullptr);
+  view_resources(host, image, image_types);
+  image.slots = list_slots(host.directory.entities);
+  finish_view(host, image, image_types, nullptr);
   return image;
 }
 
-Image view_entities(WorldState& state, std::span<const Entity> entities, const char* call) {
+Image view_entities(Host& host, std::span<const Entity> entities, const char* call) {
   std::vector<Entity> chosen(entities.begin(), entities.end());
   std::ranges::sort(chosen);
   chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
   std::vector<Row> rows;
   for (const Entity entity : chosen) {
-    if (!state.directory.entities.locate(entity).alive()) {
+    if (!host.directory.entities.locate(entity).alive()) {
       fail_dead({call, {}, entity});
     }
-    rows.push_back(state.store.row_of(entity));
+    rows.push_back(host.store.row_of(entity));
   }
   std::ranges::sort(rows, {}, [](Row row) {
     return std::tuple(row.chunk->archetype->rank, row.chunk->position, row.index);
   });
   Image image;
   image.content = Image::Content::entities;
-  ImageTypeFinder image_types(state, image, call);
+  ImageTypeFinder image_types(host, image, call);
   for (auto first = rows.begin(); first != rows.end();) {
     const auto end = std::find_if(first, rows.end(), [&](Row row) {
       return row.chunk->archetype != first->chunk->archetype;
@@ -275,7 +246,7 @@ Image view_entities(WorldState& state, std::span<const Entity> entities, const c
       view_row(table, place, *first, image_types);
     }
   }
-  finish_view(state, image, image_types, &chosen);
+  finish_view(host, image, image_types, &chosen);
   return image;
 }
 

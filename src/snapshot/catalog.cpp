@@ -64,7 +64,7 @@ std::vector<const ImageType*> sorts_in_use(const Image& image, bool portable) {
   return image_types;
 }
 
-Catalog::Catalog(const WorldState* world, Image& image, Budget& budget)
+Catalog::Catalog(const Host* world, Image& image, Budget& budget)
     : world_(world), image_(image), budget_(budget) {
   if (world != nullptr) {
     types_.assign(world->declarations.types.begin(), world->declarations.types.end());

@@ -23,7 +23,7 @@ std::vector<const ImageType*> sorts_in_use(const Image& image, bool portable);
 class Catalog {
 public:
   /// With no world, only the built-in types are known.
-  Catalog(const WorldState* world, Image& image, Budget& budget);
+  Catalog(const Host* world, Image& image, Budget& budget);
 
   /// The sort whose values have that shape. It may have a target to be migrated to.
   /// Errors: bad_data, type_conflict, undeclared.
@@ -43,7 +43,7 @@ private:
   /// The one name that ends with "::" and `name`, or an empty one. Error: bad_data, for several.
   std::string_view qualified(std::string_view name);
 
-  const WorldState* world_;
+  const Host* world_;
   Image& image_;
   Budget& budget_;
   std::vector<RuntimeType> types_; ///< Sorted by name.

@@ -1,61 +1,72 @@
 #include "snapshot/capture.hpp"
-#include "snapshot/mirror.hpp"
+#include "snapshot/checkpoint_sync.hpp"
 #include "snapshot/restore.hpp"
 #include "storage/rows.hpp"
+
+#include <unordered_set>
 
 namespace muster {
 
 namespace detail {
 
-class CheckpointState final : public Copy, public std::enable_shared_from_this<CheckpointState> {
+/// A copy of a world that is brought up to date, and copied back, in the parts that differ.
+class CheckpointState final : public OutsideValues,
+                              public std::enable_shared_from_this<CheckpointState> {
 public:
-  void fill(WorldState& state) {
-    require_copyable(state);
-    follow(state);
+  void fill(Host& host) {
+    require_copyable(host);
+    follow(host);
     OnExit undo([this] {
-      mirror_.forget();
+      sync_.forget();
       filled_ = false;
     });
-    ImageTypeFinder image_types(state, image_, nullptr);
-    if (std::exchange(foreign_, false) || !mirror_.is_following()) {
-      mirror_.forget();
+    ImageTypeFinder image_types(host, image_, nullptr);
+    if (std::exchange(foreign_, false) || !sync_.is_in_step()) {
+      sync_.forget();
       image_.tables.clear();
-      image_.links.clear();
+      links_.clear();
+      strings_.clear();
     }
     bool same_rows = true;
-    image_.tables.resize(state.store.archetypes().size());
+    image_.tables.resize(host.store.archetypes().size());
     for (std::size_t at = 0; at < image_.tables.size(); ++at) {
       same_rows =
-          copy_table(image_.tables[at], *state.store.archetypes()[at], image_types) && same_rows;
+          copy_table(image_.tables[at], *host.store.archetypes()[at], image_types) && same_rows;
     }
-    const bool copies_handles = !same_rows || !mirror_.has_handles_of(state.directory.entities);
+    const bool copies_handles = !same_rows || !sync_.handles(host.directory.entities);
     if (copies_handles) {
-      state.directory.entities.copy_to(handles_);
+      host.directory.entities.copy_to(handles_);
     }
-    copy_links(state, image_types);
-    copy_resources(state, image_types);
-    image_.doomed.assign(state.doomed.begin(), state.doomed.end());
-    if (std::exchange(strings_version_, state.strings.version()) != state.strings.version() ||
-        !mirror_.is_following()) {
-      image_.strings.clear();
-      state.strings.for_each([&](std::string_view text) { image_.intern(text); });
-    }
-    mirror_.catch_up(state, copies_handles);
+    copy_links(host, image_types);
+    copy_resources(host, image_types);
+    image_.doomed.assign(host.engine.destroy_later.begin(), host.engine.destroy_later.end());
+    copy_strings(host.strings);
+    sync_.catch_up(host, copies_handles);
     undo.dismiss();
     filled_ = true;
   }
 
-  void roll_back(WorldState& state) {
+  void roll_back(Host& host) {
     if (!filled_) {
       fail(Errc::bad_argument, {"rollback"},
            "the checkpoint is empty; fill it with checkpoint first");
     }
-    follow(state);
-    foreign_ = foreign_ || !mirror_.is_following();
-    Scope scope(state);
-    restorer_.restore(state, image_, handles_, &mirror_);
-    // Where that fails, the next copy is a whole one.
-    FirstError().attempt([&] { mirror_.catch_up(state, false); });
+    follow(host);
+    foreign_ = foreign_ || !sync_.is_in_step();
+    Scope scope(host);
+    bind(host, image_);
+    restore_strings(host.strings);
+    graphs_.clear();
+    for (auto& [image_type, links] : links_) {
+      links.same_at = sync_.is_in_step() ? links.same_at : 0;
+      graphs_.push_back(&links);
+    }
+    const bool exact = restorer_.restore(host, image_, handles_, graphs_, &sync_);
+    for (auto& [image_type, links] : links_) {
+      links.same_at = image_type->component->links->version();
+    }
+    // Where this fails, the next copy is a whole one.
+    exact ? FirstError().attempt([&] { sync_.catch_up(host, false); }) : sync_.forget();
     scope.close();
   }
 
@@ -65,36 +76,41 @@ public:
                  (image_type.type && leaves(image_type.type, unloading));
         })) {
       image_.tables.clear();
-      image_.links.clear();
+      links_.clear();
       image_.resources.clear();
       image_.image_types.clear();
-      mirror_.forget();
+      sync_.forget();
       filled_ = false;
     }
   }
 
 private:
-  void follow(WorldState& state) {
-    if (!mirror_.follows(state)) {
-      std::erase_if(state.copies, [&](const std::weak_ptr<Copy>& copy) {
+  struct LinkCopy : LinkGraph {
+    using LinkGraph::LinkGraph;
+    ValueArray values; ///< By the number of the edge that owns each.
+  };
+
+  void follow(Host& host) {
+    if (!sync_.follows(host)) {
+      std::erase_if(host.attachments.outside_values, [&](const std::weak_ptr<OutsideValues>& copy) {
         return copy.expired() || copy.lock().get() == this;
       });
-      state.copies.emplace_back(shared_from_this());
-      mirror_.follow(state);
+      host.attachments.outside_values.emplace_back(shared_from_this());
+      sync_.follow(host);
     }
   }
 
-  static void require_copyable(WorldState& state) {
-    for (const Box<Component>& component : state.store.components()) {
+  static void require_copyable(Host& host) {
+    for (const Box<Component>& component : host.store.components()) {
       if (is_saved(*component) && component->info.value_type().copy == nullptr) {
         bool in_use = false;
         component->columns.for_each([&](const Column& column) {
-          in_use = in_use || (column.in_table() ? state.store.chunk(column.chunk).size != 0
+          in_use = in_use || (column.in_table() ? host.store.chunk(column.chunk).size != 0
                                                 : column.present.any());
         });
         if (const TypeInfo* declared = component->declared; declared != nullptr) {
-          state.resources.for_each(*declared->resource->id,
-                                   [&](auto&&... /*any*/) { in_use = true; });
+          host.resources.for_each(*declared->resource->id,
+                                  [&](auto&&... /*any*/) { in_use = true; });
         }
         if (in_use) {
           fail(Errc::not_copyable, {"checkpoint", component->info.name},
@@ -119,7 +135,7 @@ private:
     grown_.clear();
     std::size_t first = 0;
     for (const Chunk* chunk : archetype.chunks()) {
-      const bool in_step = mirror_.has_rows_of(*chunk, first);
+      const bool in_step = sync_.rows(*chunk, first);
       same_rows = same_rows && in_step;
       table.live.write(first, chunk->capacity, chunk->live.words);
       table.disabled.write(first, chunk->capacity, chunk->disabled.words);
@@ -153,10 +169,10 @@ private:
     ValueArray& values = into.values.owned;
     if (values.size() < rows) {
       values = ValueArray(*component.key, rows + (rows / 4));
-      grown_.push_back(into.image_type);
+      grown_.insert(into.image_type);
     }
-    if (component.info.tag || (in_step && mirror_.has_values_of(column) &&
-                               std::ranges::count(grown_, into.image_type) == 0)) {
+    if (component.info.tag ||
+        (in_step && sync_.values(column) && !grown_.contains(into.image_type))) {
       return;
     }
     if (component.has_plain_cells()) {
@@ -173,45 +189,84 @@ private:
     }
   }
 
-  static void make_own(Values& values, const ImageType& image_type, std::size_t count) {
-    values.owned = ValueArray(image_type.value_info(), count);
-    for (std::size_t at = 0; at < count && !image_type.value_info().tag; ++at) {
-      values.owned.make(
-          at, {image_type.value_info().copy, const_cast<std::byte*>(values.at(at, image_type))});
-    }
-    values.runs.clear();
-  }
-
-  void copy_links(WorldState& state, ImageTypeFinder& image_types) {
-    for (const Component* type : state.store.link_types()) {
-      if (!is_saved(*type) || mirror_.has_links_of(*type)) {
-        continue;
+  void copy_links(const Host& host, ImageTypeFinder& image_types) {
+    for (const Component* type : host.store.link_types()) {
+      if (is_saved(*type)) {
+        const ImageType* image_type = image_types.of(*type);
+        copy_links(links_.try_emplace(image_type, *image_type).first->second, *type);
       }
-      Image::Links links = view_links(state, *type, image_types.of(*type));
-      make_own(links.values, *links.image_type, links.ends.size());
-      std::erase_if(image_.links,
-                    [&](const Image::Links& old) { return old.image_type == links.image_type; });
-      image_.links.push_back(std::move(links));
     }
   }
 
-  void copy_resources(WorldState& state, ImageTypeFinder& image_types) {
+  void copy_links(LinkCopy& copy, const Component& type) {
+    const Graph& graph = *type.links;
+    const ComponentInfo& info = copy.image_type->value_info();
+    if (!info.tag && copy.values.size() < graph.index_limit()) {
+      copy.values = ValueArray(info, graph.index_limit() + (graph.index_limit() / 4));
+      copy.same_at = 0;
+    }
+    graph.list_changes(copy.same_at, copy.graph, changes_);
+    copy.graph.make_room_for(graph, changes_);
+    if (!info.tag) {
+      copy.graph.for_each_changed(changes_, [&](Graph::Index edge) { copy.values.end(edge); });
+    }
+    copy.graph.copy_from(graph, changes_);
+    if (!info.tag) {
+      graph.for_each_changed(changes_, [&](Graph::Index edge) {
+        if (owns_value(type, graph[edge])) {
+          copy.graph.set_value(edge, copy.values.make(edge, {info.copy, graph.value(edge)}));
+        }
+      });
+    }
+    copy.same_at = graph.version();
+  }
+
+  // Until a rebuild drops some, a world's strings only grow in number. So the copy stays a start of
+  // them, and a rollback has none to bring back.
+  void copy_strings(const StringTable& table) {
+    if (std::exchange(copied_at_rebuild_, table.rebuilds()) != table.rebuilds()) {
+      strings_.clear();
+    }
+    const std::span<const std::string_view> fresh = table.in_order().subspan(strings_.size());
+    strings_.insert(strings_.end(), fresh.begin(), fresh.end());
+    interned_at_rebuild_ = table.rebuilds();
+  }
+
+  void restore_strings(StringTable& table) {
+    if (interned_at_rebuild_ != table.rebuilds() || !sync_.is_in_step()) {
+      std::ranges::for_each(strings_, [&](const std::string& text) { table.intern(text); });
+      interned_at_rebuild_ = table.rebuilds();
+    }
+  }
+
+  void copy_resources(Host& host, ImageTypeFinder& image_types) {
     image_.resources.clear();
-    view_resources(state, image_, image_types);
+    view_resources(host, image_, image_types);
     for (Image::Resource& resource : image_.resources) {
-      make_own(resource.value, *resource.image_type, 1);
+      const ComponentInfo& info = resource.image_type->value_info();
+      resource.value.owned = ValueArray(info, 1);
+      resource.value.owned.make(
+          0, {info.copy, const_cast<std::byte*>(resource.value.at(0, *resource.image_type))});
+      resource.value.runs.clear();
     }
   }
 
   Image image_; ///< Its tables are in the order in which the world made the archetypes.
   EntityIndex::Copy handles_;
-  Mirror mirror_;
+  CheckpointSync sync_;
   Restorer restorer_;
-  std::vector<const ImageType*> grown_;
-  std::uint64_t strings_version_ = 0;
+  std::unordered_map<const ImageType*, LinkCopy> links_;
+  std::vector<std::string> strings_;
+  std::uint64_t copied_at_rebuild_ = 0;
+  std::uint64_t interned_at_rebuild_ = 0;
   bool filled_ = false;
-  bool foreign_ =
-      false; ///< It was rolled back into another world, whose order of archetypes differs.
+  /// It was rolled back into another world, whose order of archetypes differs.
+  bool foreign_ = false;
+
+  // Working memory.
+  std::vector<const LinkGraph*> graphs_;
+  Graph::Changes changes_;
+  std::unordered_set<const ImageType*> grown_;
 };
 
 } // namespace detail
@@ -222,18 +277,18 @@ Checkpoint& Checkpoint::operator=(Checkpoint&&) noexcept = default;
 Checkpoint::~Checkpoint() = default;
 
 void checkpoint(World& world, Checkpoint& into) {
-  detail::WorldState& state = detail::state_to_read(world, "checkpoint");
+  detail::Host& host = detail::host_to_read(world, "checkpoint");
   auto& held = detail::SnapshotAccess::state(into);
   if (held == nullptr) {
     held = std::make_shared<detail::CheckpointState>();
   }
-  held->fill(state);
+  held->fill(host);
 }
 
 void rollback(World& world, Checkpoint& from) {
-  detail::WorldState& state = detail::state_to_change(world, "rollback");
+  detail::Host& host = detail::host_to_change(world, "rollback");
   const auto& held = detail::SnapshotAccess::state(from);
-  held != nullptr ? held->roll_back(state) : detail::CheckpointState().roll_back(state);
+  held != nullptr ? held->roll_back(host) : detail::CheckpointState().roll_back(host);
 }
 
 } // namespace muster

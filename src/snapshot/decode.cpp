@@ -9,7 +9,7 @@ namespace {
 
 class Decoder {
 public:
-  Decoder(std::span<const std::byte> body, const WorldState* world, Image& image, Budget& budget,
+  Decoder(std::span<const std::byte> body, const Host* world, Image& image, Budget& budget,
           bool may_point)
       : left_(body), image_(image), budget_(budget), catalog_(world, image, budget),
         may_point_(may_point) {}
@@ -274,8 +274,7 @@ private:
 
 } // namespace
 
-Image decode(std::span<const std::byte> body, const WorldState* world, Budget& budget,
-             bool may_point) {
+Image decode(std::span<const std::byte> body, const Host* world, Budget& budget, bool may_point) {
   Image image;
   Decoder(body, world, image, budget, may_point).run();
   return image;

@@ -44,8 +44,7 @@ Bytes seal(Bytes bytes, const SaveOptions& options);
 /// The body of a save, checked. It lies in `file`, or if that is compressed, in `buffer`.
 std::span<const std::byte> unseal(std::span<const std::byte> file, Bytes& buffer, Budget& budget);
 /// With `may_point`, the image may point into `body`, at values that are not aligned.
-Image decode(std::span<const std::byte> body, const WorldState* world, Budget& budget,
-             bool may_point);
+Image decode(std::span<const std::byte> body, const Host* world, Budget& budget, bool may_point);
 
 // Error: io.
 Bytes read_file(const std::filesystem::path& path, Budget& budget);

@@ -1,7 +1,5 @@
 #include "snapshot/image.hpp"
 
-#include "world/maintenance.hpp"
-
 #include <numeric>
 
 namespace muster::detail {
@@ -34,16 +32,6 @@ std::size_t Bits::count() const noexcept {
 
 bool Bits::any() const noexcept {
   return std::ranges::any_of(words, [](Word word) { return word != 0; });
-}
-
-void Bits::read(std::size_t first, std::uint32_t count, Word* out) const noexcept {
-  const auto word_at = [&](std::size_t at) { return at < words.size() ? words[at] : 0; };
-  const std::size_t shift = first % word_bits;
-  for (std::size_t at = 0, word = first / word_bits; at < words_for(count); ++at, ++word) {
-    out[at] =
-        (word_at(word) >> shift) | (shift != 0 ? word_at(word + 1) << (word_bits - shift) : 0);
-  }
-  out[0] &= low_bits(count);
 }
 
 void Bits::write(std::size_t first, std::uint32_t count, const Word* in) noexcept {
@@ -246,25 +234,15 @@ EntityMap SnapshotAccess::make_map(const Image& image,
   return map;
 }
 
-WorldState& state_to_read(const World& world, const char* call) {
-  WorldState& state = state_of(Handles::core(world), call);
-  // A world that is ending has its depth raised for good, and its hooks may still save it.
-  if ((state.depth != 0 && !state.ending) || state.shared) {
-    require_idle(state, call);
-  }
-  if (state.running_pipelines != 0) {
-    require_whole_world(state, nullptr, call);
-  }
-  if (state.store.count_rows() != state.directory.entities.size()) {
-    fail(Errc::during_iteration, {call}, "a spawn is still queued in the system's Commands");
-  }
-  return state;
+Host& host_to_read(const World& world, const char* call) {
+  Host& host = host_of(Handles::core(world), call);
+  host.require_readable(call);
+  return host;
 }
 
-WorldState& state_to_change(World& world, const char* call) {
-  WorldState& state = state_of(Handles::core(world), call);
-  require_idle(state, call);
-  return state_to_read(world, call);
+Host& host_to_change(World& world, const char* call) {
+  host_of(Handles::core(world), call).require_idle(call);
+  return host_to_read(world, call);
 }
 
 } // namespace muster::detail

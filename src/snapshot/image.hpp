@@ -1,7 +1,7 @@
 #pragma once
 
 #include "schema/values.hpp"
-#include "world/state.hpp"
+#include "world/host.hpp"
 
 #include <muster/snapshot.hpp>
 
@@ -11,7 +11,8 @@
 #include <unordered_map>
 #include <vector>
 
-// The state of a world, apart from any world. Saves, JSON and checkpoints all go through one.
+// An Image holds the contents of a world in a form that no world owns. Saves and JSON are written
+// from one and read into one. An image that was captured from a world may point into that world.
 
 namespace muster::detail {
 
@@ -34,8 +35,6 @@ public:
   [[nodiscard]] std::size_t count() const noexcept;
   [[nodiscard]] bool any() const noexcept;
 
-  /// The bits from `first` on, for a chunk of `count` rows.
-  void read(std::size_t first, std::uint32_t count, Word* out) const noexcept;
   /// Null stands for zeros. Bits past the end must be zero, and are dropped.
   void write(std::size_t first, std::uint32_t count, const Word* in) noexcept;
 
@@ -196,7 +195,7 @@ struct Image {
   /// In an order of making that gives each entity's lists. A symmetric link is there once.
   struct Links {
     ImageType* image_type;
-    std::vector<std::array<Entity, 2>> ends{};
+    std::vector<Graph::Ends> ends{}; ///< One end of a link may be unloaded.
     Values values{};
   };
   struct Resource {
@@ -285,8 +284,8 @@ struct SnapshotAccess {
 };
 
 /// Errors: disposed; during_iteration, inside a loop or hook.
-WorldState& state_to_read(const World& world, const char* call);
+Host& host_to_read(const World& world, const char* call);
 /// The same, and inside a system too.
-WorldState& state_to_change(World& world, const char* call);
+Host& host_to_change(World& world, const char* call);
 
 } // namespace muster::detail

@@ -2,22 +2,19 @@
 
 #include "schema/handle_fields.hpp"
 #include "snapshot/capture.hpp"
+#include "snapshot/merge_links.hpp"
 #include "snapshot/migrate.hpp"
 #include "snapshot/restore.hpp"
 #include "snapshot/validate.hpp"
-#include "world/apply.hpp"
-#include "world/destruction.hpp"
-#include "world/linking.hpp"
-#include "world/observed.hpp"
 
 namespace muster::detail {
 
 namespace {
 
+/// Loads some entities into a world that goes on, by ordinary edits.
 class Merger {
 public:
-  Merger(WorldState& state, Image& image, bool as_new)
-      : state_(state), image_(image), as_new_(as_new) {
+  Merger(Host& host, Image& image, bool as_new) : host_(host), image_(image), as_new_(as_new) {
     std::erase_if(image.tables, [](const Image::Table& table) { return table.remnants; });
     if (image.content == Image::Content::world) {
       image.resources.clear(); // Copies of its entities are wanted, and no more.
@@ -29,14 +26,16 @@ public:
   EntityMap run(Budget& budget) {
     made_.reserve(saved_.size());
     OnExit undo([&] {
-      std::for_each(made_.rbegin(), made_.rend(), [&](Entity entity) { unmake(state_, entity); });
+      std::for_each(made_.rbegin(), made_.rend(), [&](Entity entity) {
+        host_.engine.unmake(entity, std::ranges::binary_search(were_unloaded_, entity));
+      });
     });
     std::vector<std::pair<Entity, Entity>> pairs;
     pairs.reserve(saved_.size());
-    as_new_ ? state_.directory.entities.reserve(saved_.size()) : take_slots(budget);
+    as_new_ ? host_.store.entities().reserve(saved_.size()) : take_slots(budget);
     for (const Entity entity : saved_) {
       pairs.emplace_back(entity,
-                         as_new_ ? made_.emplace_back(state_.directory.entities.issue()) : entity);
+                         as_new_ ? made_.emplace_back(host_.engine.reserve_entity()) : entity);
     }
     std::ranges::sort(pairs);
     map_ = SnapshotAccess::make_map(image_, &pairs);
@@ -52,25 +51,31 @@ public:
           });
     }
     NewResources resources;
-    resources.plan(state_, image_, true);
-    image_.for_each_row(
-        [&](const Image::Table& table, std::size_t row) { clear_if_alive(table, row); });
+    resources.plan(host_, image_, true);
+    std::ranges::for_each(link_mergers_, &LinkMerger::drop_unlisted);
+    std::ranges::for_each(image_.tables,
+                          [&](const Image::Table& table) { clear_the_living(table); });
     std::ranges::for_each(image_.tables, [&](const Image::Table& table) { place_table(table); });
-    std::ranges::for_each(image_.links, [&](const Image::Links& links) { make_links(links); });
+    std::ranges::for_each(link_mergers_, [&](LinkMerger& merger) { merger.make(were_unloaded_); });
+    if (as_new_) {
+      std::ranges::for_each(image_.links, [&](const Image::Links& links) { copy_links(links); });
+    }
     image_.for_each_row(
         [&](const Image::Table& table, std::size_t row) { set_switches(table, row); });
     for (const Entity entity : image_.doomed) {
-      map_[entity] ? state_.doomed.push_back(map_[entity]) : void();
+      map_[entity] ? host_.engine.destroy_later.push_back(map_[entity]) : void();
     }
     undo.dismiss();
-    resources.put();
-    state_.hooks.run_due(state_.timing.error);
+    resources.put(host_);
+    // If this runs out of memory, the next flush does it.
+    FirstError().attempt([&] { host_.null_dead_refs(); });
+    host_.feed.end_call();
     return std::move(map_);
   }
 
 private:
   void take_slots(Budget& budget) {
-    EntityIndex& index = state_.directory.entities;
+    const EntityIndex& index = host_.directory.entities;
     std::vector<Entity> returning;
     std::size_t slot_count = index.slot_count();
     for (const Entity entity : saved_) {
@@ -80,44 +85,54 @@ private:
       }
       slot_count = std::max<std::size_t>(slot_count, entity.index() + 1);
       index.locate(entity).alive() ? void() : returning.push_back(entity);
+      index.locate(entity).unloaded() ? were_unloaded_.push_back(entity) : void();
     }
     budget.spend(slot_count - index.slot_count(), 64);
-    std::vector<Entity> sorted = saved_;
-    std::ranges::sort(sorted);
-    for (Image::Links& links : image_.links) {
-      if (links.image_type->key->link->traits.acyclic) {
-        require_acyclic(links, links.image_type->component->links.get(), sorted);
-      }
+    std::ranges::sort(were_unloaded_);
+    sorted_ = saved_;
+    std::ranges::sort(sorted_);
+    std::vector<const Image::Links*> listed(host_.store.components().size());
+    for (const Image::Links& links : image_.links) {
+      listed[links.image_type->component->id] = &links;
     }
-    state_.watches.expect_returns();
-    index.bring_back(returning);
+    for (Component* type : host_.store.link_types()) {
+      is_saved(*type) ? link_mergers_.emplace_back(host_, *type, listed[type->id], sorted_).check()
+                      : void();
+    }
+    host_.engine.bring_back(returning);
     made_ = std::move(returning);
   }
 
-  // An entity that is alive loses what the save does not give it. Hooks wait for no other entity.
-  void clear_if_alive(const Image::Table& table, std::size_t row) {
-    const Entity entity = map_[table.entities[row]];
-    if (!state_.directory.entities.locate(entity).placed()) {
-      return;
-    }
+  // An entity that is alive loses the components that the save does not give it.
+  void clear_the_living(const Image::Table& table) {
+    std::vector<const Component*> given;
     std::vector<Component*> leaving;
-    for_each_value(state_.store.row_of(entity), [&](const Column& column) {
-      const bool given = std::ranges::any_of(table.columns, [&](const Image::Column& other) {
-        return other.image_type->component == column.component && other.held.test(row);
-      });
-      if (is_saved(*column.component) && (!given || column.component->links)) {
-        leaving.push_back(column.component);
+    table.for_each_row_with_columns([&](std::size_t row,
+                                        std::span<const Image::Column* const> columns) {
+      const Entity entity = map_[table.entities[row]];
+      if (!host_.directory.entities.locate(entity).placed()) {
+        return;
       }
+      given.resize(columns.size());
+      std::ranges::transform(columns, given.begin(), [](const Image::Column* column) {
+        return column->image_type->component;
+      });
+      std::ranges::sort(given);
+      leaving.clear();
+      for_each_value(host_.store.row_of(entity), [&](const Column& column) {
+        if (is_saved(*column.component) && !column.component->links &&
+            !std::ranges::binary_search(given, column.component)) {
+          leaving.push_back(column.component);
+        }
+      });
+      std::ranges::for_each(leaving,
+                            [&](Component* component) { host_.engine.remove(entity, *component); });
     });
-    for (Component* component : leaving) {
-      component->links ? unlink_all(state_, *component, entity, Graph::from)
-                       : remove_component(state_, entity, *component);
-    }
   }
 
   void place_table(const Image::Table& table) {
-    Bundle bundle(state_.memory);
-    bundle.archetype = &archetype_for(state_, table);
+    Bundle bundle(host_.memory);
+    bundle.archetype = &archetype_for(host_, table);
     std::vector<Value> values;
     table.live.for_each([&](std::size_t row) {
       const Entity entity = map_[table.entities[row]];
@@ -133,75 +148,71 @@ private:
         }
       }
       bundle.all_in_table = false;
-      if (state_.directory.entities.locate(entity).reserved()) {
-        place_observed(state_, entity, [&] { place(state_.store, entity, bundle, values.data()); });
+      if (host_.directory.entities.locate(entity).reserved()) {
+        host_.engine.place(entity, bundle, values.data());
         return;
       }
       for (std::size_t at = 0; at < values.size(); ++at) {
-        put(state_, entity, *bundle.parts[at].component, values[at], true);
+        host_.engine.put(entity, *bundle.parts[at].component, values[at], true);
       }
     });
   }
 
-  void make_links(const Image::Links& links) {
-    Component& type = *links.image_type->component;
-    const LinkTraits& traits = type.info.link->traits;
-    // An entity outside the save keeps a single link that it has made since.
-    const auto end_for = [&](Entity saved, bool holds_link) {
-      const bool usable = !as_new_ && state_.directory.entities.locate(saved).alive() &&
-                          (!holds_link || traits.many || !type.links->first_target(saved));
-      return map_[saved] ? map_[saved] : (usable ? saved : Entity{});
-    };
+  // Copies get the links that lead from one of them to another.
+  void copy_links(const Image::Links& links) {
     for (std::size_t at = 0; at < links.ends.size(); ++at) {
-      const Entity from = end_for(links.ends[at][0], true);
-      const Entity to = end_for(links.ends[at][1], traits.symmetric);
+      const Entity from = map_[links.ends[at][0]];
+      const Entity to = map_[links.ends[at][1]];
       if (from && to) {
-        link(state_, type, from, to,
-             {links.image_type->value_info().move,
-              const_cast<std::byte*>(links.values.at(at, *links.image_type))},
-             true);
+        host_.engine.links.link(*links.image_type->component, from, to,
+                                {links.image_type->value_info().move,
+                                 const_cast<std::byte*>(links.values.at(at, *links.image_type))},
+                                true);
       }
     }
   }
 
   void set_switches(const Image::Table& table, std::size_t row) {
     const Entity entity = map_[table.entities[row]];
-    const Row place = state_.store.row_of(entity);
+    const Row place = host_.store.row_of(entity);
     if (table.disabled.test(row) != place.chunk->disabled.test(place.index)) {
-      switch_to(state_, entity, nullptr, !table.disabled.test(row));
+      host_.engine.set_enabled(entity, nullptr, !table.disabled.test(row));
     }
     for (const Image::Column& column : table.columns) {
       const Column* cells = column.image_type->component->columns.find(place.chunk->id);
       if (cells != nullptr && cells->holds(place.index) &&
           cells->is_disabled(place.index) != column.disabled.test(row)) {
-        switch_to(state_, entity, column.image_type->component, !column.disabled.test(row));
+        host_.engine.set_enabled(entity, column.image_type->component, !column.disabled.test(row));
       }
     }
   }
 
-  WorldState& state_;
+  Host& host_;
   Image& image_;
   bool as_new_;
   std::vector<Entity> saved_;
+  std::vector<Entity> sorted_;
+  std::vector<Entity> were_unloaded_; ///< Sorted.
   std::vector<Entity> made_;
+  std::deque<LinkMerger> link_mergers_;
   EntityMap map_;
 };
 
 } // namespace
 
-EntityMap load_image(WorldState& state, Image& image, const LoadOptions& options, Budget& budget) {
+EntityMap load_image(Host& host, Image& image, const LoadOptions& options, Budget& budget) {
   if (image.content == Image::Content::ids) {
     reject("the save holds ids alone; use load_ids");
   }
   migrate(image, budget);
   const EntityIndex::Copy handles = validate(image, budget);
-  bind(state, image);
-  require_allowed(state, image);
+  bind(host, image);
+  require_allowed(host, image);
   if (image.content == Image::Content::entities || options.as_new) {
-    return Merger(state, image, options.as_new).run(budget);
+    return Merger(host, image, options.as_new).run(budget);
   }
   EntityMap map = SnapshotAccess::make_map(image, nullptr);
-  Restorer().restore(state, image, handles, nullptr);
+  load_world(host, image, handles);
   return map;
 }
 

@@ -268,6 +268,20 @@ void TableBuilder::add(Entity entity, bool remnant, bool disabled, std::vector<P
   groups_[number].entries.push_back({entity, disabled, gap, std::move(parts)});
 }
 
+void TableBuilder::put(const Part& part, Image::Table& table, std::size_t row, Budget& budget) {
+  Image::Column& column = table.column(part.image_type);
+  const bool is_new = column.values.owned.size() == 0;
+  budget.spend_on_column(*part.image_type->key, is_new ? table.rows() : 0, 1, false);
+  if (is_new) {
+    column.values.owned = ValueArray(*part.image_type->key, table.rows());
+  }
+  column.held.set(row);
+  part.disabled ? column.disabled.set(row) : void();
+  if (part.value != nullptr) {
+    column.values.owned.take(row, part.value);
+  }
+}
+
 std::vector<Image::Table> TableBuilder::finish(Budget& budget) {
   std::vector<Image::Table> tables;
   for (const Group& group : groups_) {
@@ -284,17 +298,7 @@ std::vector<Image::Table> TableBuilder::finish(Budget& budget) {
       table.live.set(row);
       entry.disabled ? table.disabled.set(row) : void();
       for (const Part& part : entry.parts) {
-        Image::Column& column = table.column(part.image_type);
-        const bool is_new = column.values.owned.size() == 0;
-        budget.spend_on_column(*part.image_type->key, is_new ? table.rows() : 0, 1, false);
-        if (is_new) {
-          column.values.owned = ValueArray(*part.image_type->key, table.rows());
-        }
-        column.held.set(row);
-        part.disabled ? column.disabled.set(row) : void();
-        if (part.value != nullptr) {
-          column.values.owned.take(row, part.value);
-        }
+        put(part, table, row, budget);
       }
       ++row;
     }

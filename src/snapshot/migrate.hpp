@@ -37,6 +37,8 @@ private:
     std::vector<Entry> entries;
   };
 
+  static void put(const Part& part, Image::Table& table, std::size_t row, Budget& budget);
+
   std::map<std::pair<bool, std::vector<const ImageType*>>, std::size_t> by_signature_;
   std::vector<Group> groups_;
 };

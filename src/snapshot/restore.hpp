@@ -1,20 +1,20 @@
 #pragma once
 
 #include "snapshot/image.hpp"
-#include "snapshot/mirror.hpp"
 
 namespace muster::detail {
 
 /// Declares an image's types and interns its strings, and sets each ImageType::component.
-void bind(WorldState& state, Image& image);
-Archetype& archetype_for(WorldState& state, const Image::Table& table);
+void bind(Host& host, Image& image);
+Archetype& archetype_for(Host& host, const Image::Table& table);
 
 /// The values of an image's resources, made before anything changes.
 class NewResources {
 public:
-  /// One that the world lacks is added now, and stays hidden until put.
-  void plan(WorldState& state, const Image& image, bool use_up);
-  void put() noexcept;
+  /// One that the world lacks is added now, and stays hidden until put. With `use_up`, the values
+  /// are moved out of the image.
+  void plan(Host& host, const Image& image, bool use_up);
+  void put(Host& host) noexcept;
   void clear() noexcept { staged_.clear(); }
 
 private:
@@ -27,22 +27,41 @@ private:
   std::vector<Staged> staged_;
 };
 
-/// Makes a world what an image of a whole one says. It plans and allocates first, and then changes
-/// the world in steps that cannot fail. Readers hear of what differs. It keeps its working memory.
+/// The links of one type, in the form that the engine takes them in.
+struct LinkGraph {
+  explicit LinkGraph(const ImageType& type)
+      : image_type(&type),
+        graph(*std::pmr::new_delete_resource(), Graph::options_for(*type.key->link)) {}
+
+  const ImageType* image_type;
+  Graph graph;
+  std::uint64_t same_at = 0; ///< See Contents::Links.
+};
+
+/// Has the engine replace a world's storage with an image of a whole world, and replaces the
+/// resources in the same step. It keeps its working memory.
 class Restorer {
 public:
-  Restorer();
-  Restorer(const Restorer&) = delete;
-  Restorer& operator=(const Restorer&) = delete;
-  ~Restorer();
-
-  /// It needs an open scope. With no mirror it is a load, which runs hooks and uses the values up.
-  void restore(WorldState& state, Image& image, const EntityIndex::Copy& handles,
-               const Mirror* mirror);
+  /// It needs an open scope and a bound image, whose own list of links it ignores. With no
+  /// `known_same` it is a load, which runs hooks and uses the values up. See Replacement::commit
+  /// for the result.
+  bool restore(Host& host, const Image& image, const EntityIndex::Copy& handles,
+               std::span<const LinkGraph* const> links, const KnownSame* known_same);
 
 private:
-  class Plan;
-  std::unique_ptr<Plan> plan_;
+  void describe_tables(Host& host, const Image& image);
+  void describe_links(const Host& host, std::span<const LinkGraph* const> links);
+
+  Replacement replacement_;
+  NewResources resources_;
+  std::vector<Contents::Values> columns_;
+  std::vector<Contents::Table> tables_;
+  std::vector<Contents::Links> links_;
+  std::vector<const LinkGraph*> links_by_id_;
+  Graph no_links_{*std::pmr::new_delete_resource(), {}};
 };
+
+/// Loads a bound and valid image of a whole world. It needs an open scope.
+void load_world(Host& host, const Image& image, const EntityIndex::Copy& handles);
 
 } // namespace muster::detail

@@ -6,7 +6,6 @@
 #include "snapshot/merge.hpp"
 #include "snapshot/validate.hpp"
 #include "storage/rows.hpp"
-#include "world/destruction.hpp"
 
 namespace muster {
 
@@ -14,11 +13,11 @@ using namespace detail;
 
 namespace {
 
-EntityMap load_bytes(WorldState& state, std::span<const std::byte> bytes,
-                     const LoadOptions& options, Budget& budget) {
+EntityMap load_bytes(Host& host, std::span<const std::byte> bytes, const LoadOptions& options,
+                     Budget& budget) {
   Bytes buffer;
-  Image image = decode(unseal(bytes, buffer, budget), &state, budget, !options.as_new);
-  return load_image(state, image, options, budget);
+  Image image = decode(unseal(bytes, buffer, budget), &host, budget, !options.as_new);
+  return load_image(host, image, options, budget);
 }
 
 } // namespace
@@ -30,18 +29,18 @@ Entity EntityMap::operator[](Entity saved) const noexcept {
 }
 
 std::vector<std::byte> save(const World& world, const SaveOptions& options) {
-  return seal(encode(view_world(state_to_read(world, "save"), "save"), true), options);
+  return seal(encode(view_world(host_to_read(world, "save"), "save"), true), options);
 }
 
 std::vector<std::byte> save(const World& world, std::span<const Entity> entities,
                             const SaveOptions& options) {
-  return seal(encode(view_entities(state_to_read(world, "save"), entities, "save"), true), options);
+  return seal(encode(view_entities(host_to_read(world, "save"), entities, "save"), true), options);
 }
 
 Result<EntityMap> load(World& world, std::span<const std::byte> bytes, const LoadOptions& options) {
-  WorldState& state = state_to_change(world, "load");
+  Host& host = host_to_change(world, "load");
   Budget budget(options.max_bytes);
-  return guarded(state, "load: ", [&] { return load_bytes(state, bytes, options, budget); });
+  return guarded(host, "load: ", [&] { return load_bytes(host, bytes, options, budget); });
 }
 
 Result<void> save_file(const World& world, const std::filesystem::path& path,
@@ -51,31 +50,31 @@ Result<void> save_file(const World& world, const std::filesystem::path& path,
 
 Result<EntityMap> load_file(World& world, const std::filesystem::path& path,
                             const LoadOptions& options) {
-  WorldState& state = state_to_change(world, "load_file");
+  Host& host = host_to_change(world, "load_file");
   Budget budget(options.max_bytes);
-  return guarded(state, path.string() + ": ",
-                 [&] { return load_bytes(state, read_file(path, budget), options, budget); });
+  return guarded(host, path.string() + ": ",
+                 [&] { return load_bytes(host, read_file(path, budget), options, budget); });
 }
 
 std::vector<std::byte> save_ids(const World& world) {
-  const WorldState& state = state_to_read(world, "save_ids");
+  const Host& host = host_to_read(world, "save_ids");
   Image image;
   image.content = Image::Content::ids;
-  image.slots = list_slots(state.directory.entities);
+  image.slots = list_slots(host.directory.entities);
   // A remnant cannot be loaded, so its slot is kept for nothing until release_ids.
-  for_each_entity_backwards(state.store,
+  for_each_entity_backwards(host.store,
                             [&](Entity entity) { image.slots.unloaded.push_back(entity); });
   std::ranges::sort(image.slots.unloaded, {}, &Entity::index);
   return seal(encode(image, true), {});
 }
 
 Result<void> load_ids(World& world, std::span<const std::byte> bytes) {
-  WorldState& state = state_to_change(world, "load_ids");
-  if (std::ranges::any_of(state.store.archetypes(),
+  Host& host = host_to_change(world, "load_ids");
+  if (std::ranges::any_of(host.store.archetypes(),
                           [](const Archetype* archetype) { return archetype->size() != 0; })) {
     fail(Errc::bad_argument, {"load_ids"}, "the world has entities; clear it first");
   }
-  const Result<bool> result = guarded(state, "load_ids: ", [&] {
+  const Result<bool> result = guarded(host, "load_ids: ", [&] {
     Bytes buffer;
     Budget budget(LoadOptions().max_bytes);
     const std::span<const std::byte> body = unseal(bytes, buffer, budget);
@@ -87,46 +86,44 @@ Result<void> load_ids(World& world, std::span<const std::byte> bytes) {
     }
     const Image image = decode(body, nullptr, budget, false);
     const EntityIndex::Copy handles = validate(image, budget);
-    state.directory.entities.make_room_for(handles);
-    state.directory.entities.copy_from(handles);
-    state.doomed.clear();
+    host.engine.replace_handles(handles);
     return true;
   });
   return result ? Result<void>() : Result<void>(result.error());
 }
 
 void unload(World& world, std::span<const Entity> entities) {
-  WorldState& state = state_to_change(world, "unload");
-  Scope scope(state);
+  Host& host = host_to_change(world, "unload");
+  Scope scope(host);
   for (const Entity entity : entities) {
-    if (state.directory.entities.locate(entity).alive()) {
-      unload_entity(state, entity);
-      state.hooks.run_due(state.timing.error);
+    if (host.directory.entities.locate(entity).alive()) {
+      host.engine.unload(entity);
+      host.feed.end_call();
     }
   }
   scope.close();
 }
 
 void release_ids(World& world, std::span<const Entity> entities) {
-  WorldState& state = state_to_change(world, "release_ids");
-  state.refs.catch_up();
+  Host& host = host_to_change(world, "release_ids");
+  Scope scope(host);
   for (const Entity entity : entities) {
-    if (state.directory.entities.locate(entity).unloaded()) {
-      state.directory.entities.release_remnant(entity);
-      state.refs.lose(entity);
+    if (host.directory.entities.locate(entity).unloaded()) {
+      host.engine.release_unloaded(entity);
     }
   }
+  scope.close();
 }
 
 std::uint64_t checksum(const World& world) {
   return hash_bytes(std::span<const std::byte>(
-                        encode(view_world(state_to_read(world, "checksum"), "checksum"), false))
+                        encode(view_world(host_to_read(world, "checksum"), "checksum"), false))
                         .subspan(header_size));
 }
 
 std::optional<Difference> diff(const World& a, const World& b) {
-  const Image left = view_world(state_to_read(a, "diff"), "diff");
-  const Image right = view_world(state_to_read(b, "diff"), "diff");
+  const Image left = view_world(host_to_read(a, "diff"), "diff");
+  const Image right = view_world(host_to_read(b, "diff"), "diff");
   return encode(left, false) == encode(right, false)
              ? std::nullopt
              : std::optional(

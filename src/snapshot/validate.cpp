@@ -48,7 +48,8 @@ EntityIndex::Copy build_index(const Image& image, Budget& budget) {
   return index;
 }
 
-void validate_links(const Image& image, const Image::Links& links, const auto& is_loaded) {
+void validate_links(const Image& image, const Image::Links& links, const auto& is_loaded,
+                    const auto& may_be_outside) {
   const std::string name(links.image_type->name());
   if (links.image_type->key->link == nullptr) {
     reject(name + " is not a link type");
@@ -58,7 +59,8 @@ void validate_links(const Image& image, const Image::Links& links, const auto& i
   std::vector<std::array<Entity, 2>> edges = links.ends;
   for (const auto& [from, to] : links.ends) {
     if (!is_handle(from) || !is_handle(to) ||
-        (whole ? !is_loaded(from) || !is_loaded(to) : !is_loaded(from) && !is_loaded(to))) {
+        !(is_loaded(from) ? is_loaded(to) || may_be_outside(to)
+                          : is_loaded(to) && may_be_outside(from))) {
       reject("a link of type " + name + " has an end that is not in the save");
     }
     if (traits.symmetric && from != to) {
@@ -72,8 +74,9 @@ void validate_links(const Image& image, const Image::Links& links, const auto& i
   if (twice != edges.end()) {
     reject(describe((*twice)[0]) + " has more links of type " + name + " than the type allows");
   }
+  std::erase_if(edges, [&](Graph::Ends ends) { return !std::ranges::all_of(ends, is_loaded); });
   if (traits.acyclic) {
-    require_acyclic(links);
+    require_acyclic(name, edges);
   }
   edges.erase(std::ranges::unique(edges, {}, [](const auto& edge) { return edge[0]; }).begin(),
               edges.end());
@@ -125,9 +128,9 @@ EntityIndex::Copy validate(const Image& image, Budget& budget) {
   if (image.content != Image::Content::entities) {
     EntityIndex::Copy index = build_index(image, budget);
     for (const Image::Links& links : image.links) {
-      validate_links(image, links, [&](Entity entity) {
-        return entity.index() < index.slots.size() && index.slots[entity.index()] == entity.bits();
-      });
+      validate_links(
+          image, links, [&](Entity entity) { return index.locate(entity).alive(); },
+          [&](Entity entity) { return index.locate(entity).unloaded(); });
     }
     return index;
   }
@@ -141,26 +144,26 @@ EntityIndex::Copy validate(const Image& image, Budget& budget) {
   }
   std::ranges::sort(entities);
   for (const Image::Links& links : image.links) {
-    validate_links(image, links,
-                   [&](Entity entity) { return std::ranges::binary_search(entities, entity); });
+    validate_links(
+        image, links, [&](Entity entity) { return std::ranges::binary_search(entities, entity); },
+        is_handle);
   }
   return {};
 }
 
-void require_acyclic(const Image::Links& links, const Graph* world,
+void require_acyclic(std::string_view type, std::vector<Graph::Ends> links, const Graph* world,
                      std::span<const Entity> replaced) {
-  std::vector<std::array<Entity, 2>> edges = links.ends;
-  std::ranges::sort(edges);
+  std::ranges::sort(links);
   std::unordered_map<Entity, bool> finished;
   std::vector<std::pair<Entity, bool>> stack; // With true, all that it leads to has been searched.
-  for (const auto& start : edges) {
+  for (const auto& start : links) {
     for (stack.emplace_back(start[0], false); !stack.empty();) {
       const auto [entity, leaving] = stack.back();
       stack.pop_back();
       const auto [state, fresh] = finished.try_emplace(entity, false);
       if (!leaving && !fresh && !state->second) {
-        reject("the links of type " + std::string(links.image_type->name()) +
-                   " would close a cycle through " + describe(entity),
+        reject("the links of type " + std::string(type) + " would close a cycle through " +
+                   describe(entity),
                Errc::cycle);
       }
       state->second = !fresh;
@@ -169,20 +172,20 @@ void require_acyclic(const Image::Links& links, const Graph* world,
       }
       stack.emplace_back(entity, true);
       for (const auto& edge : std::ranges::equal_range(
-               edges, entity, {}, [](const auto& other) { return other[0]; })) {
+               links, entity, {}, [](const auto& other) { return other[0]; })) {
         stack.emplace_back(edge[1], false);
       }
       if (world != nullptr && !std::ranges::binary_search(replaced, entity)) {
-        world->for_each(entity, Graph::from, [&](const Graph::Edge& edge) {
-          stack.emplace_back(edge.ends[Graph::to], false);
+        world->for_each(entity, Graph::from, [&](Graph::Index edge) {
+          stack.emplace_back((*world)[edge].ends[Graph::to], false);
         });
       }
     }
   }
 }
 
-void require_allowed(const WorldState& state, const Image& image) {
-  if (state.rules.empty()) {
+void require_allowed(const Host& host, const Image& image) {
+  if (!host.feed.has_observers(on::check_spawn)) {
     return;
   }
   std::vector<const Component*> components;
@@ -193,7 +196,7 @@ void require_allowed(const WorldState& state, const Image& image) {
         components.push_back(column.image_type->component);
       }
     }
-    if (const std::string broken = table.remnants ? "" : state.rules.broken_by(components);
+    if (const std::string broken = table.remnants ? "" : host.engine.refusal(components);
         !broken.empty()) {
       reject(describe(table.entities[row]) + ": " + broken, Errc::forbidden);
     }

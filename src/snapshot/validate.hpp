@@ -11,10 +11,10 @@ EntityIndex::Copy validate(const Image& image, Budget& budget);
 
 /// Errors: cycle, if the links would close one. With `world`, its links count too, except those
 /// from `replaced`, which is sorted.
-void require_acyclic(const Image::Links& links, const Graph* world = nullptr,
-                     std::span<const Entity> replaced = {});
+void require_acyclic(std::string_view type, std::vector<Graph::Ends> links,
+                     const Graph* world = nullptr, std::span<const Entity> replaced = {});
 
 /// Error: forbidden. The image must be bound.
-void require_allowed(const WorldState& state, const Image& image);
+void require_allowed(const Host& host, const Image& image);
 
 } // namespace muster::detail

@@ -33,6 +33,7 @@ Archetype::Archetype(std::pmr::memory_resource& memory, std::span<Component* con
   for (const Component* component : components) {
     rank.first +=
         mix_hash(hash_portable_name(component->info.name), 1) >> 20; // Subsets come first.
+    observed |= component->observed;
     markers_ |= bit_of(static_cast<unsigned>(component->info.marker));
   }
 }

@@ -81,6 +81,7 @@ public:
     return (markers_ & bit_of(static_cast<unsigned>(marker))) != 0;
   }
 
+  Signals observed = 0;      ///< The union of its components' signals.
   std::uint64_t version = 0; ///< Changes whenever a row comes or goes.
   std::uint32_t serial;      ///< Counts them in the order of their making.
   /// Loops take archetypes in this order. It follows from the names of the components, so a world

@@ -111,7 +111,9 @@ inline void note_added(const Column& column, std::uint32_t word, Word rows) noex
 /// The row counts as added even if this fails, which does no harm as it then has no value.
 inline void construct_value(Column& column, std::uint32_t row, const Value& value) {
   Component& component = *column.component;
-  note_added(column, row / word_bits, bit_of(row));
+  if (component.tracked) {
+    column.stamps->mark_added(row);
+  }
   if (component.is_sparse()) {
     void* made = make_pooled(component, value);
     *reinterpret_cast<void**>(column.cell(row)) = made;

@@ -5,8 +5,7 @@
 
 #include <muster/base/entity.hpp>
 #include <muster/base/mask.hpp>
-#include <muster/storage/component.hpp>
-#include <muster/storage/entity_index.hpp>
+#include <muster/storage/directory.hpp>
 
 #include <algorithm>
 #include <array>
@@ -25,6 +24,7 @@ class Chunk {
 public:
   /// What the chunks of one world have in common.
   struct Shared {
+    Directory& directory;
     /// Changes whenever a chunk or column is made or freed.
     std::uint64_t layout_version = 1;
     /// Changes whenever a Remote has made columns out of date.
@@ -117,6 +117,11 @@ public:
   }
 
   void enable_all_of(std::uint32_t row) noexcept;
+  /// Comes before any `disabled` mask of the chunk gets a bit.
+  void allow_disabled() noexcept {
+    may_have_disabled = true;
+    shared_->directory.hiding_chunks |= bit_of(id);
+  }
 
   /// The column of a `bitmap` or `sparse` component, made on first use.
   Column& masked_column(Component& component) {
@@ -142,7 +147,7 @@ public:
   std::uint32_t id;
   std::uint32_t capacity;
   std::uint32_t position = 0;     ///< Among the chunks of its archetype.
-  bool may_have_disabled = false; ///< Set before any `disabled` mask of the chunk gets a bit.
+  bool may_have_disabled = false; ///< See allow_disabled.
   bool plain = true;              ///< Every column holds plain values, in place.
   Entity* entities = nullptr;
   Mask live;

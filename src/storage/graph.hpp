@@ -3,98 +3,233 @@
 #include "base/memory.hpp"
 
 #include <muster/base/entity.hpp>
+#include <muster/schema/component_info.hpp>
 
 #include <array>
 #include <cstdint>
 
 namespace muster::detail {
 
-/// Edges between entities. Each is in a list at both of its ends, in the order of their making, so
-/// adding and removing one takes constant time however wide the lists are.
+/// Edges between entities, for the links of one type or the Refs of one component. Each edge is in
+/// a list at both of its ends, so adding and removing one takes constant time however long the
+/// lists are.
+///
+/// An edge is *parked* while one of its ends is unloaded. It keeps its place in both lists, and
+/// only the calls that say so see it.
 class Graph {
 public:
-  using Index = std::uint32_t; ///< Of an edge. Zero is none.
+  using Index = std::uint32_t; ///< The number of an edge. Zero is none.
   /// The end of an edge, and the list that the entity at that end has it in.
   enum Side : std::uint8_t { from, to };
+  using Ends = std::array<Entity, 2>;
 
   struct Edge {
-    std::array<Entity, 2> ends;
+    [[nodiscard]] bool in_use() const noexcept { return static_cast<bool>(ends[from]); }
+    [[nodiscard]] bool parked() const noexcept { return (ends[from].bits() & parked_bit) != 0; }
+    /// Use this in place of `ends` where the edge may be parked.
+    [[nodiscard]] Ends true_ends() const noexcept {
+      return {Entity::from_bits(ends[from].bits() & ~parked_bit), ends[to]};
+    }
+
+    friend bool operator==(const Edge&, const Edge&) = default;
+
+    Ends ends;
     std::array<Index, 2> next;
     std::array<Index, 2> previous;
-    Index next_in_bucket;
-    std::uint32_t label;
-    void* data;
   };
   struct List {
     Index first = 0;
     Index last = 0;
-    std::uint32_t size = 0;
+  };
+  union Payload {
+    void* value;
+    std::uint64_t label;
+  };
+  struct Options {
+    bool hashed = false; ///< find() takes constant time where an entity has many edges.
+    bool has_payloads = false;
+  };
+  /// The blocks of edges and the pages of lists in which two graphs may differ.
+  struct Changes {
+    std::vector<std::uint32_t> blocks;
+    std::vector<std::uint32_t> pages;
   };
 
-  /// With `hashed`, find() takes constant time where an entity has many edges.
-  Graph(std::pmr::memory_resource& memory, bool hashed)
-      : edges_(&memory), pages_(&memory), buckets_(&memory), hashed_(hashed) {}
+  Graph(std::pmr::memory_resource& memory, Options options)
+      : edges_(&memory), pages_(&memory), blocks_(&memory), payloads_(&memory), buckets_(&memory),
+        next_in_bucket_(&memory), options_(options) {}
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph();
+
+  static Options options_for(const LinkInfo& link) noexcept {
+    return {link.traits.many, !link.data->tag};
+  }
+  static constexpr Side opposite(Side side) noexcept { return side == from ? to : from; }
 
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
-  /// Changes with each edge.
+  [[nodiscard]] bool has_parked() const noexcept { return parked_count_ != 0; }
+  /// No edge has this number or a higher one.
+  [[nodiscard]] std::size_t index_limit() const noexcept { return edges_.size(); }
+  /// Grows with each change.
   [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
   [[nodiscard]] const Edge& operator[](Index edge) const noexcept { return edges_[edge]; }
+  /// The value of a link. Without payloads it is an address that is not null and holds nothing.
+  [[nodiscard]] void* value(Index edge) const noexcept {
+    return options_.has_payloads ? payloads_[edge].value : const_cast<Graph*>(this);
+  }
+  [[nodiscard]] std::uint64_t label(Index edge) const noexcept { return payloads_[edge].label; }
 
-  /// By slot: the handle's generation is not looked at.
+  /// Includes parked edges. Lists go by slot: the handle's generation is not looked at.
   [[nodiscard]] List list(Entity entity, Side side) const noexcept {
-    const std::size_t page = entity.index() / page_size;
-    return page < pages_.size() && !pages_[page].empty()
-               ? pages_[page][entity.index() % page_size][side]
-               : List{};
+    const Node* node = find_node(entity);
+    return node != nullptr ? (*node)[side] : List{};
+  }
+  /// Whether both lists of the entity are empty.
+  [[nodiscard]] bool is_isolated(Entity entity) const noexcept {
+    const Node* node = find_node(entity);
+    return node == nullptr || ((*node)[from].first | (*node)[to].first) == 0;
+  }
+  [[nodiscard]] Index first(Entity entity, Side side) const noexcept {
+    return skip_parked(list(entity, side).first, side);
+  }
+  [[nodiscard]] Index next(Index edge, Side side) const noexcept {
+    return skip_parked(edges_[edge].next[side], side);
   }
   /// The target of the first edge from a live entity, or null.
   [[nodiscard]] Entity first_target(Entity entity) const noexcept {
-    const Index edge = list(entity, from).first;
+    const Index edge = first(entity, from);
     return edge != 0 ? edges_[edge].ends[to] : Entity{};
   }
-  [[nodiscard]] Index find(Entity source, Entity target) const noexcept;
+  [[nodiscard]] Index find_even_parked(Entity source, Entity target) const noexcept;
+  [[nodiscard]] Index find(Entity source, Entity target) const noexcept {
+    const Index edge = find_even_parked(source, target);
+    return edge != 0 && !edges_[edge].parked() ? edge : 0;
+  }
+  void prefetch_edge(Index edge) const noexcept { prefetch(edges_.data() + edge); }
+  void prefetch_lists(Entity entity) const noexcept { prefetch(find_node(entity)); }
 
-  /// Calls `visit(const Edge&)`, which must not change the graph.
+  /// Calls `visit(Index)`, which may remove that edge and no other of the list.
   template <class Visit> void for_each(Entity entity, Side side, Visit visit) const {
-    for (Index edge = list(entity, side).first; edge != 0; edge = edges_[edge].next[side]) {
-      visit(edges_[edge]);
+    for (Index edge = first(entity, side); edge != 0;) {
+      visit(std::exchange(edge, next(edge, side)));
     }
   }
-  template <class Visit> void for_each(Visit visit) const {
-    for (const Edge& edge : edges_) {
-      if (edge.ends[from]) {
+  template <class Visit> void for_each_even_parked(Entity entity, Side side, Visit visit) const {
+    for (Index edge = list(entity, side).first; edge != 0;) {
+      visit(std::exchange(edge, edges_[edge].next[side]));
+    }
+  }
+  template <class Visit> void for_each_even_parked(Visit visit) const {
+    for (Index edge = 1; edge < edges_.size(); ++edge) {
+      if (edges_[edge].in_use()) {
         visit(edge);
       }
     }
   }
 
-  /// Makes room, so that adding an edge each way between the two cannot fail.
-  void reserve(Entity source, Entity target);
-  void add(Entity source, Entity target, void* data, std::uint32_t label = 0) noexcept;
+  /// Makes room, so that adding an edge each way between the two cannot fail. Error: limit.
+  void reserve(Entity source, Entity target) {
+    if (size_ + 3 > room_ || find_node(source) == nullptr || find_node(target) == nullptr)
+        [[unlikely]] {
+      grow(source, target);
+    }
+  }
+  Index add(Entity source, Entity target, Payload payload = {}) noexcept;
   void remove(Index edge) noexcept;
-  /// For a graph that takes the place of another.
-  void succeed(const Graph& other) noexcept { version_ += other.version_ + 1; }
+  void set_parked(Index edge, bool parked) noexcept;
+  void move_to_end(Index edge, Side side) noexcept;
+  void set_value(Index edge, void* value) noexcept { payloads_[edge].value = value; }
+  void note_value_written(Index edge) noexcept { blocks_[edge / block_size].version = ++version_; }
+  /// From now on the value may be written unseen. Several threads may call this at once.
+  void note_value_lent(Index edge) noexcept;
+  [[nodiscard]] bool is_value_lent(Index edge) const noexcept {
+    return blocks_[edge / block_size].lent;
+  }
   /// Gives spare memory back. The edges get new numbers.
   void trim();
 
+  // A checkpoint keeps a copy of a graph, and copies only what differs, in either direction.
+
+  /// Lists where this may differ from a `copy` that it equalled at version `since`. With zero, that
+  /// is everywhere.
+  void list_changes(std::uint64_t since, const Graph& copy, Changes& changes) const;
+  /// Calls `visit(Index)` for each edge, parked or not, in the changed blocks.
+  template <class Visit> void for_each_changed(const Changes& changes, Visit visit) const {
+    for_each_index(changes, [&](Index edge) { edges_[edge].in_use() ? visit(edge) : void(); });
+  }
+  /// Makes room, so that copy_from cannot fail.
+  void make_room_for(const Graph& source, const Changes& changes);
+  /// Takes the source's edges and lists. The payloads stay as they are, for the caller to set.
+  void copy_from(const Graph& source, const Changes& changes) noexcept;
+
 private:
   using Node = std::array<List, 2>;
+  struct Page {
+    Node* nodes = nullptr;
+    std::uint64_t version = 0;
+  };
+  struct Block {
+    std::uint64_t version = 0;
+    bool lent = false;
+  };
   static constexpr std::size_t page_size = 256;
+  static constexpr std::size_t block_size = 256;
+  static constexpr std::uint64_t parked_bit = std::uint64_t{1} << 31; // No slot's number has it.
 
-  List& list_at(const Edge& edge, Side side) noexcept {
-    const std::uint32_t slot = edge.ends[side].index();
-    return pages_[slot / page_size][slot % page_size][side];
+  [[nodiscard]] const Node* find_node(Entity entity) const noexcept {
+    const std::size_t page = entity.index() / page_size;
+    return page < pages_.size() && pages_[page].nodes != nullptr
+               ? pages_[page].nodes + (entity.index() % page_size)
+               : nullptr;
   }
-  [[nodiscard]] std::size_t bucket_of(Entity source, Entity target) const noexcept;
-  void fill_buckets() noexcept;
+  [[nodiscard]] Index skip_parked(Index edge, Side side) const noexcept {
+    while (parked_count_ != 0 && edge != 0 && edges_[edge].parked()) [[unlikely]] {
+      edge = edges_[edge].next[side];
+    }
+    return edge;
+  }
+  template <class Visit> void for_each_index(const Changes& changes, Visit visit) const {
+    for (const std::size_t block : changes.blocks) {
+      const std::size_t end = std::min(edges_.size(), (block + 1) * block_size);
+      for (std::size_t edge = block * block_size; edge < end; ++edge) {
+        visit(static_cast<Index>(edge));
+      }
+    }
+  }
+  Edge& edge_to_write(Index edge) noexcept {
+    blocks_[edge / block_size].version = version_;
+    return edges_[edge];
+  }
+  List& list_to_write(Entity entity, Side side) noexcept {
+    Page& page = pages_[entity.index() / page_size];
+    page.version = version_;
+    return page.nodes[entity.index() % page_size][side];
+  }
+  void append(Index edge, Entity end, Side side) noexcept;
+  void take_out(Index edge, Entity end, Side side) noexcept;
+  void grow(Entity source, Entity target);
+  void reserve_edges(std::size_t count);
+  void make_page(std::size_t page);
+  void free_page(Page& page) noexcept;
+  [[nodiscard]] std::size_t bucket_of(Ends ends) const noexcept;
+  void hash(Index edge) noexcept;
+  void unhash(Index edge) noexcept;
 
   Vector<Edge> edges_;
-  Vector<Vector<Node>> pages_;
+  Vector<Page> pages_;
+  Vector<Block> blocks_;
+  Vector<Payload> payloads_;
   Vector<Index> buckets_;
-  Index first_free_ = 0;
+  Vector<Index> next_in_bucket_;
+  std::size_t room_ = 0; ///< Every list above can hold this many edges.
   std::size_t size_ = 0;
-  std::uint64_t version_ = 0;
-  bool hashed_;
+  std::size_t parked_count_ = 0;
+  std::uint64_t version_ = 1;
+  std::uint64_t renumbered_at_ = 0;
+  Index first_free_ = 0;
+  Options options_;
+  bool any_lent_ = false;
 };
 
 } // namespace muster::detail

@@ -24,6 +24,13 @@ void Pool::reserve(std::size_t count) {
   }
 }
 
+void Pool::reserve_free(std::size_t count) {
+  for (const FreeSlot* slot = first_free_; slot != nullptr && count != 0; slot = slot->next) {
+    --count;
+  }
+  reserve(slot_count_ + count);
+}
+
 void* Pool::take() {
   if (first_free_ == nullptr) {
     add_page();

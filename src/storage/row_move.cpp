@@ -48,14 +48,14 @@ void RowMove::copy_bits(const Column& from, Column& to) const noexcept {
     to.present.set(to_.index);
   }
   if (from.is_disabled(from_.index)) [[unlikely]] {
-    to_.chunk->may_have_disabled = true;
+    to_.chunk->allow_disabled();
     to.disabled.set(to_.index);
   }
 }
 
 void RowMove::copy_entity_bit() const noexcept {
   if (from_.chunk->may_have_disabled && from_.chunk->disabled.test(from_.index)) [[unlikely]] {
-    to_.chunk->may_have_disabled = true;
+    to_.chunk->allow_disabled();
     to_.chunk->disabled.set(to_.index);
   }
 }

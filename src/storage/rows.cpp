@@ -49,6 +49,16 @@ std::uint32_t free_run(const Chunk& chunk, std::uint32_t first, std::size_t most
 
 void place(Store& store, Entity entity, const Bundle& bundle, const Value* values) {
   const Row row = store.free_row(*bundle.archetype);
+  if (bundle.plain_cells && bundle.all_in_table) {
+    for (const Bundle::Part& part : bundle.parts) {
+      const Column& column = row.chunk->table[part.column];
+      column.stamps != nullptr ? column.stamps->mark_added(row.index) : void();
+      const auto* from = static_cast<const std::byte*>(values++->from);
+      column.stride != 0 ? copy_bytes(column.cell(row.index), from, column.stride) : void();
+    }
+    store.occupy(row, entity);
+    return;
+  }
   std::size_t made = 0;
   OnExit undo([&] {
     while (made-- > 0) {
@@ -110,13 +120,12 @@ void place_copy(Store& store, Entity entity, Row original, Archetype& archetype,
   store.occupy(move.to(), entity);
 }
 
-void insert(Store& store, Entity entity, Component& component, const Value& value) {
-  const Row from = store.row_of(entity);
+Row insert(Store& store, Row from, Component& component, const Value& value) {
   if (!component.in_table()) {
     Column& column = from.chunk->masked_column(component);
     construct_value(column, from.index, value);
     column.present.set(from.index);
-    return;
+    return from;
   }
   RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, component)));
   Column& column = *component.columns.find(move.to().chunk->id);
@@ -125,11 +134,11 @@ void insert(Store& store, Entity entity, Component& component, const Value& valu
   move.move_values();
   undo.dismiss();
   move.finish(store);
+  return move.to();
 }
 
-void prepare_erase(Store& store, Entity entity, Component& component) {
+void prepare_erase(Store& store, Row from, Component& component) {
   if (component.in_table()) {
-    const Row from = store.row_of(entity);
     const RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, component)));
   }
 }

@@ -8,7 +8,7 @@
 
 #include <span>
 
-// Edits of entities' rows, at once and without hooks.
+// Edits of entities' rows, which tell nobody. Only the edit engine calls those that change a row.
 //
 // Each edit allocates and constructs first, then switches the masks and the index, and destroys
 // last. So a failure leaves the entity as it was, an argument that lives in the world is read
@@ -26,6 +26,22 @@ template <class Visit> void for_each_value(Row row, Visit&& visit) {
       visit(*column);
     }
   }
+}
+
+/// The union of the signals of a live row's components.
+MUSTER_INLINE Signals signals_of(Row row) noexcept {
+  Signals signals = row.chunk->archetype->observed;
+  for (const Column* column : row.chunk->masked) {
+    if (const Signals own = column->component->observed; own != 0) {
+      signals |= own & (Signals{0} - Signals{column->present.test(row.index)});
+    }
+  }
+  return signals;
+}
+
+/// The rows of a chunk that have a value in one of its columns.
+inline const Mask& held_rows(const Column& column, const Chunk& chunk) noexcept {
+  return column.in_table() ? chunk.live : column.present;
 }
 
 inline Column& column_for(Chunk& chunk, const Bundle::Part& part) {
@@ -52,8 +68,9 @@ Spawned spawn_any_cells(Store& store, const Bundle& bundle);
 /// The same, with the commonest case inline.
 MUSTER_INLINE Spawned spawn_cells(Store& store, const Bundle& bundle) {
   Chunk* const chunk = bundle.archetype->first_open();
-  // What is not tracked is not remote either.
-  if (chunk == nullptr || !bundle.all_in_table || store.directory().tracks) [[unlikely]] {
+  // A column on a GPU is always tracked, so on this path the cells are current.
+  if (chunk == nullptr || !bundle.all_in_table ||
+      (bundle.archetype->observed & tracked_type_bit) != 0) [[unlikely]] {
     return spawn_any_cells(store, bundle);
   }
   if (std::exchange(bundle.chunk_birth, chunk->birth) != chunk->birth) {
@@ -76,24 +93,21 @@ void spawn_copies(Store& store, const Bundle& bundle, const Value* values, std::
 /// be copyable.
 void place_copy(Store& store, Entity entity, Row original, Archetype& archetype, Sieve sieve);
 
-/// Adds a component that the placed entity lacks.
-void insert(Store& store, Entity entity, Component& component, const Value& value);
+/// Adds a component that a live row lacks, and returns the entity's row afterwards.
+Row insert(Store& store, Row from, Component& component, const Value& value);
 
 /// Allocates all that erase will need.
-void prepare_erase(Store& store, Entity entity, Component& component);
-/// Removes a component that the entity has. `last_look()` runs when nothing can fail any more, and
-/// the value is still there.
-template <class LastLook>
-void erase(Store& store, Entity entity, Component& component, LastLook last_look) {
-  const Row from = store.row_of(entity);
-  if (!component.in_table()) {
-    Column& column = *component.columns.find(from.chunk->id);
+void prepare_erase(Store& store, Row from, Component& component);
+/// Removes the value that a live row has in a column. `last_look()` runs when nothing can fail any
+/// more, and the value is still there.
+template <class LastLook> void erase(Store& store, Row from, Column& column, LastLook last_look) {
+  if (!column.in_table()) {
     last_look();
     column.forget(from.index);
     destroy_value(column, from.index);
     return;
   }
-  RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, component)));
+  RowMove move(from, store.free_row(store.neighbour(*from.chunk->archetype, *column.component)));
   move.move_values();
   last_look();
   move.finish(store);
@@ -102,7 +116,7 @@ void erase(Store& store, Entity entity, Component& component, LastLook last_look
 /// Moves an entity to a free row of its own archetype.
 void move_within(Store& store, Row from, Row to);
 
-/// After its handle has gone.
+/// Ends the values of a row whose handle has gone, and frees it.
 void end_row(Store& store, Row row) noexcept;
 void destroy_values_and_row(Store& store, Entity entity, Row row) noexcept;
 

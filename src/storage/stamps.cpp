@@ -162,6 +162,9 @@ void Stamps::copy_row(std::uint32_t row, const Stamps& source, std::uint32_t sou
 }
 
 void Tracker::push(Stamps& stamps) noexcept {
+  if (written_flag != nullptr) {
+    written_flag->store(true, std::memory_order_relaxed);
+  }
   stamps.touched_ = now();
   stamps.newer_ = nullptr;
   stamps.older_ = std::exchange(newest_, &stamps);
@@ -183,6 +186,7 @@ void Tracker::add(Bookmark& bookmark) noexcept {
     bookmarks_->previous = &bookmark;
   }
   bookmarks_ = &bookmark;
+  ++bookmark_count_;
 }
 
 void Tracker::remove(Bookmark& bookmark) noexcept {
@@ -191,6 +195,7 @@ void Tracker::remove(Bookmark& bookmark) noexcept {
     bookmark.next->previous = bookmark.previous;
   }
   bookmark = {};
+  --bookmark_count_;
 }
 
 void Tracker::find_horizon() noexcept {

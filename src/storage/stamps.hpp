@@ -83,8 +83,9 @@ public:
   /// The same for `rows[word]` of each word that `summary` names.
   void mark(Touch touch, Word summary, const Word* rows) noexcept;
   void mark_all(Touch touch) noexcept;
-  /// Without a branch that depends on the word, so that the cache misses of several writes overlap.
+  // These have no branch that depends on the word, so the cache misses of several writes overlap.
   MUSTER_INLINE void mark_changed(std::uint32_t row) noexcept;
+  MUSTER_INLINE void mark_added(std::uint32_t row) noexcept;
   void set_row(std::uint32_t row, Stamp when_added, Stamp when_changed) noexcept;
   void copy_row(std::uint32_t row, const Stamps& source, std::uint32_t source_row) noexcept;
 
@@ -118,6 +119,8 @@ private:
 
   Stamps(Tracker& tracker, Column& owner, std::uint32_t capacity) noexcept;
   void put(Touch touch, std::uint32_t word, Word rows, Stamp now) noexcept;
+  /// Marks one row of a layer, unless that needs a lock or an entry for some row of its word.
+  MUSTER_INLINE bool try_mark(StampLayer& layer, std::uint32_t row) noexcept;
   /// Writes `changed.all` out row by row, so that one can be older.
   void spell_out_all() noexcept;
   /// Returns the current stamp.
@@ -149,6 +152,9 @@ public:
   [[nodiscard]] Stamp now() const noexcept { return clock_.load(std::memory_order_relaxed); }
   void advance(Bookmark& bookmark) noexcept {
     bookmark.since = clock_.fetch_add(1, std::memory_order_relaxed);
+    if (!shared_ && bookmark_count_ <= 8) { // With more, it waits for the flush.
+      find_horizon();
+    }
   }
 
   void add(Bookmark& bookmark) noexcept;
@@ -176,6 +182,10 @@ public:
   std::uint32_t listeners = 0; ///< Bookmarks of windows and watches.
   /// Loops under way that write the component. They marked their rows when they began.
   std::atomic<std::uint32_t> open_loops{0};
+  /// The Directory::era in which a loop last wrote the component.
+  std::atomic<std::uint64_t> looped_in{0};
+  /// If not null, it is set when a column is first written after the clock has advanced.
+  std::atomic<bool>* written_flag = nullptr;
 
 private:
   friend class Stamps;
@@ -188,23 +198,36 @@ private:
   const bool& shared_;
   Stamps* newest_ = nullptr;
   Bookmark* bookmarks_ = nullptr;
+  std::size_t bookmark_count_ = 0;
   SpinLock listing_;
 };
 
-MUSTER_INLINE void Stamps::mark_changed(std::uint32_t row) noexcept {
+MUSTER_INLINE bool Stamps::try_mark(StampLayer& layer, std::uint32_t row) noexcept {
   const std::uint32_t word = row / word_bits;
   const Stamp now = tracker_->now();
-  Recent& recent = changed.by_word[word];
+  Recent& recent = layer.by_word[word];
   const Stamp horizon = tracker_->horizon_;
   // Rows whose stamp every reader has seen need no entry of their own.
-  if (tracker_->shared_ || touched_ != now || changed.words.latest != now ||
+  if (tracker_->shared_ || touched_ != now || layer.words.latest != now ||
       recent.latest - horizon - 1 < now - horizon - 1) [[unlikely]] {
-    mark(Touch::changed, word, bit_of(row));
-    return;
+    return false;
   }
   recent.members = (recent.members & (Word{0} - Word{recent.latest == now})) | bit_of(row);
   recent.latest = now;
-  changed.words.members |= bit_of(word);
+  layer.words.members |= bit_of(word);
+  return true;
+}
+
+MUSTER_INLINE void Stamps::mark_changed(std::uint32_t row) noexcept {
+  if (!try_mark(changed, row)) [[unlikely]] {
+    mark(Touch::changed, row / word_bits, bit_of(row));
+  }
+}
+
+MUSTER_INLINE void Stamps::mark_added(std::uint32_t row) noexcept {
+  if (!try_mark(added, row) || !try_mark(changed, row)) [[unlikely]] {
+    mark(Touch::added, row / word_bits, bit_of(row));
+  }
 }
 
 } // namespace muster::detail

@@ -41,7 +41,7 @@ Store::Store(std::pmr::memory_resource& memory, Directory& directory, const bool
     : memory_(memory), directory_(directory), chunks_(1, nullptr, &memory), jobs_running_(shared),
       bundle_by_key_(memory), free_chunk_ids_(&memory), components_(&memory), tracked_(&memory),
       link_types_(&memory), bundles_(&memory), archetypes_(&memory), in_order_(&memory),
-      by_signature_(&memory) {}
+      by_signature_(&memory), shared_{directory} {}
 
 Store::~Store() {
   for (Chunk* chunk : chunks_) {
@@ -74,13 +74,29 @@ Component& Store::make_component(const ComponentInfo& type) {
   auto made =
       Box<Component>::make(memory_, memory_, type, static_cast<std::uint32_t>(components_.size()));
   if (type.link != nullptr) {
-    made->links = Box<Graph>::make(memory_, memory_, type.link->traits.many);
+    made->links = Box<Graph>::make(memory_, memory_, Graph::options_for(*type.link));
   }
   Component& component = *components_.emplace_back(std::move(made));
-  if (type.link != nullptr || type.retained) {
-    observe(component);
-  }
+  component.observed =
+      (type.link != nullptr ? link_type_bit : 0) | (type.retained ? retained_type_bit : 0);
+  set_signals(component, initial_signals_);
   return component;
+}
+
+void Store::set_signals(Component& component, Signals signals) noexcept {
+  signals = (signals & ~tracked_type_bit) |
+            (component.observed & (link_type_bit | retained_type_bit)) |
+            (component.tracked ? tracked_type_bit : 0);
+  observed_ = observed_ || signals != 0;
+  if (std::exchange(component.observed, signals) == signals) {
+    return;
+  }
+  for (Archetype* archetype : component.archetypes) {
+    archetype->observed = 0;
+    for (const Component* member : archetype->components()) {
+      archetype->observed |= member->observed;
+    }
+  }
 }
 
 Component* Store::wake_component(const ComponentInfo& type) noexcept {
@@ -132,7 +148,25 @@ void Store::track(Component& component, Bookmark& bookmark) {
     component.columns.for_each([&](Column& column) { chunk(column.chunk).add_stamps(column); });
     undo.dismiss();
   }
+  set_signals(component, component.observed);
   component.tracker->add(bookmark);
+}
+
+void Store::review_tracking() noexcept {
+  for (Component* component : tracked_) {
+    component->tracked = component->tracker->has_bookmarks();
+    set_signals(*component, component->observed);
+    component->tracker->find_horizon();
+  }
+  renumber_old_stamps();
+}
+
+void Store::renumber_old_stamps() noexcept {
+  for (const Component* component : tracked_) {
+    if (component->tracker->now() > directory_.limits.stamp) {
+      component->tracker->renumber();
+    }
+  }
 }
 
 Archetype& Store::remnant_of(const Archetype& from) {
@@ -240,6 +274,7 @@ Chunk& Store::add_chunk(Archetype& archetype, std::uint32_t capacity) {
   chunks_[free_chunk_ids_.back()] = &chunk;
   free_chunk_ids_.pop_back();
   archetype.append(chunk);
+  directory_.hiding_chunks |= archetype.has(Marker::prefab) ? bit_of(id) : 0;
   return chunk;
 }
 

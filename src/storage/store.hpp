@@ -65,18 +65,20 @@ public:
   /// The archetype for what `from` retains.
   Archetype& remnant_of(const Archetype& from);
 
-  void observe(Component& component) noexcept {
-    ++component.observers;
-    observed_ = true;
-  }
-  /// For an observer of entities, whatever their components.
-  void observe_entities() noexcept { observed_ = true; }
-  /// Whether anything has ever had an observer.
+  /// Sets the signals of a component, and brings those of its archetypes up to date.
+  void set_signals(Component& component, Signals signals) noexcept;
+  /// Sets the signals that components start with from now on.
+  void set_initial_signals(Signals signals) noexcept { initial_signals_ = signals; }
+  void note_observed() noexcept { observed_ = true; }
+  /// Whether the world has ever had a component or a subscription with any signal.
   [[nodiscard]] bool observed() const noexcept { return observed_; }
+
   /// Starts stamping the component's writes, if need be, and adds the bookmark to its tracker.
   void track(Component& component, Bookmark& bookmark);
-  /// The components that have a tracker, in use or not.
-  [[nodiscard]] std::span<Component* const> tracked() const noexcept { return tracked_; }
+  /// Stops stamping the components that have no bookmark left. No loop may be open.
+  void review_tracking() noexcept;
+  /// Renumbers the stamps of clocks that have run far. No loop may be open.
+  void renumber_old_stamps() noexcept;
   /// By name, so that a cascade does not depend on which type the world met first.
   [[nodiscard]] const Vector<Component*>& link_types() const noexcept { return link_types_; }
 
@@ -89,9 +91,9 @@ public:
   /// Oldest first, and only ever appended to.
   [[nodiscard]] const Vector<Archetype*>& archetypes() const noexcept { return archetypes_; }
 
-  /// By rank.
+  /// Sorted by rank.
   [[nodiscard]] const Vector<Archetype*>& archetypes_in_order() const noexcept { return in_order_; }
-  /// Of live entities.
+  /// The rows of live entities.
   [[nodiscard]] std::size_t count_rows() const noexcept;
   [[nodiscard]] std::uint64_t layout_version() const noexcept { return shared_.layout_version; }
 
@@ -173,6 +175,7 @@ private:
   Directory& directory_;
   Vector<Chunk*> chunks_; ///< By id.
   Archetype* first_with_holes_ = nullptr;
+  Signals initial_signals_ = 0;
   bool observed_ = false;
   bool has_dormant_ = false;
   const bool& jobs_running_;

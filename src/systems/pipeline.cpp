@@ -9,11 +9,9 @@ using detail::PipelineState;
 
 Pipeline::Pipeline(World& world, const PipelineOptions& options)
     : world_(detail::Handles::core(world)) {
-  detail::WorldState& state = detail::state_of(*world_, "Pipeline");
-  detail::require_unshared(state, "Pipeline");
-  state.attachments.push_back(
-      detail::Box<detail::Attachment>::make<PipelineState>(state.memory, state, options));
-  state_ = static_cast<PipelineState*>(state.attachments.back().get());
+  detail::SystemHost& host = detail::system_host_of(detail::host_of(*world_, "Pipeline"));
+  host.jobs.require_unshared("Pipeline");
+  state_ = &host.attachments.add<PipelineState>(host, options);
 }
 
 Pipeline::Pipeline(Pipeline&& other) noexcept
@@ -34,11 +32,11 @@ void Pipeline::end() noexcept {
   if (world_->disposed) {
     return;
   }
-  detail::WorldState& world = detail::state_of(*world_);
+  detail::SystemHost& world = detail::system_host_of(*world_);
   detail::FirstError error;
   state_->finalize(error);
-  world.timing.parked.absorb(error);
-  std::erase_if(world.attachments, [&](const auto& box) { return box.get() == state_; });
+  world.feed.deferred.absorb(error);
+  world.attachments.remove(*state_);
 }
 
 PipelineState& Pipeline::state(const char* call) const {
@@ -84,7 +82,7 @@ const detail::Resources& Pipeline::resources() const { return state("resource").
 detail::Resources& Pipeline::resources_to_set(const detail::ResourceKey& key) {
   detail::PipelineShared& commons = state("set_resource").commons;
   if (commons.resources.find(key) == nullptr) {
-    detail::require_unshared(commons.world, "set_resource");
+    commons.world.jobs.require_unshared("set_resource");
   }
   return commons.resources;
 }

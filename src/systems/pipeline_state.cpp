@@ -1,7 +1,7 @@
 #include "systems/pipeline_state.hpp"
 
 #include "base/thread_pool.hpp"
-#include "world/maintenance.hpp"
+#include "world/system_host.hpp"
 
 namespace muster::detail {
 
@@ -10,13 +10,13 @@ class PipelineState::Busy {
 public:
   explicit Busy(PipelineState& pipeline) noexcept
       : pipeline_(pipeline), was_busy_(std::exchange(pipeline.busy_, true)) {
-    ++pipeline.world_.running_pipelines;
+    ++pipeline.world_.core.running_pipelines;
   }
   Busy(const Busy&) = delete;
   Busy& operator=(const Busy&) = delete;
   ~Busy() {
     pipeline_.busy_ = was_busy_;
-    --pipeline_.world_.running_pipelines;
+    --pipeline_.world_.core.running_pipelines;
   }
 
 private:
@@ -24,7 +24,7 @@ private:
   bool was_busy_;
 };
 
-PipelineState::PipelineState(WorldState& world, const PipelineOptions& options)
+PipelineState::PipelineState(SystemHost& world, const PipelineOptions& options)
     : commons(world, options.profile), registry(commons, options), clock(options), world_(world),
       flush_(options.flush) {
   if (options.max_steps == 0) {
@@ -33,13 +33,13 @@ PipelineState::PipelineState(WorldState& world, const PipelineOptions& options)
 }
 
 void PipelineState::require_at_rest(const Call& call) const {
-  if (busy_ || world_.shared || world_.ending) {
+  if (busy_ || world_.core.shared || world_.core.ending) {
     fail(Errc::during_iteration, call, "the pipeline is running; do it between ticks");
   }
 }
 
 const SystemRegistry& PipelineState::planned(const char* call) {
-  if (world_.shared) {
+  if (world_.core.shared) {
     require_at_rest({call});
   }
   registry.plan();
@@ -71,7 +71,7 @@ void PipelineState::end_system(Box<System> system, FirstError& error) noexcept {
     for (const Box<System>& other : registry.systems()) {
       other->apply_recorded(error);
     }
-    commons.batch = ++world_.batches;
+    commons.batch = ++world_.jobs.batches;
   }
 }
 
@@ -99,8 +99,8 @@ void PipelineState::set_time_at_rest(const System& system) noexcept {
 }
 
 void PipelineState::initialize() {
-  if (busy_ || world_.depth != 0) {
-    require_idle(world_, "initialize");
+  if (busy_ || world_.core.depth != 0) {
+    world_.require_idle("initialize");
   }
   const Busy busy(*this);
   start_new_systems();
@@ -114,12 +114,12 @@ void PipelineState::prepare_new_systems(FirstError& error) {
     return;
   }
   share_among_systems(world_, error, [&] {
-    run_jobs(world_.executor, fresh.size(), [&](std::size_t at) {
+    run_jobs(world_.jobs.executor, fresh.size(), [&](std::size_t at) {
       System& system = *fresh[at];
       Entitlements nothing(world_.memory);
       nothing.system = system.entitlements.system;
       system.job_context.entitlements = &nothing;
-      const JobScope scope(world_, system.job_context);
+      const JobScope scope(world_.jobs, system.job_context);
       system.job_context.error.attempt([&] { system.body->prepare(); });
       system.prepared = !system.job_context.error;
       system.job_context.entitlements = &system.entitlements;
@@ -154,8 +154,8 @@ void PipelineState::start_new_systems() {
 }
 
 void PipelineState::run(float delta) {
-  if (busy_ || world_.depth != 0 || flush_) {
-    require_idle(world_, "run");
+  if (busy_ || world_.core.depth != 0 || flush_) {
+    world_.require_idle("run");
   }
   if (!std::isfinite(delta) || delta < 0) {
     fail(Errc::bad_argument, {"run"}, "the delta must be finite and not negative");
@@ -171,7 +171,7 @@ void PipelineState::run(float delta) {
     }
     tick(delta);
     if (flush_) {
-      flush(world_);
+      world_.flush();
     }
   }
 }
@@ -192,7 +192,7 @@ void PipelineState::tick(float delta) {
   for (System* system : registry.deferring) {
     system->end_doomed_tasks(error);
   }
-  world_.watches.wind_clocks();
+  world_.store.renumber_old_stamps();
   ++clock.now.tick;
   ++commons.epoch;
   error.rethrow();
@@ -212,7 +212,7 @@ void PipelineState::apply_recorded(FirstError& error) noexcept {
         system->job_context.forget_records();
       }
     }
-    commons.batch = ++world_.batches;
+    commons.batch = ++world_.jobs.batches;
   }
 }
 

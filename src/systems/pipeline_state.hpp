@@ -8,7 +8,7 @@ namespace muster::detail {
 /// Takes the systems of a pipeline through their lives: prepare, initialize, ticks and finalize.
 class PipelineState final : public Attachment {
 public:
-  PipelineState(WorldState& world, const PipelineOptions& options);
+  PipelineState(SystemHost& world, const PipelineOptions& options);
 
   void add(std::string_view name, SystemMaker maker, const SystemOptions& options);
   /// With no maker, it removes the system.
@@ -43,7 +43,7 @@ private:
   void end_system(Box<System> system, FirstError& error) noexcept;
   void set_time_at_rest(const System& system) noexcept;
 
-  WorldState& world_;
+  SystemHost& world_;
   bool flush_;
   bool busy_ = false;
   bool has_new_systems_ = false;

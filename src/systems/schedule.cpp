@@ -86,10 +86,10 @@ void Schedule::sort_and_merge(Vector<Pair>& pairs) {
   pairs.erase(std::ranges::unique(pairs, {}, ends).begin(), pairs.end());
 }
 
-void Schedule::run(WorldState& world, FirstError& error) noexcept {
+void Schedule::run(SystemHost& world, FirstError& error) noexcept {
   const JobContextKeeper keeper(world);
   for (const Phase& phase : phases_) {
-    if (phase.overlaps && world.executor != nullptr) {
+    if (phase.overlaps && world.jobs.executor != nullptr) {
       run_overlapping(world, phase, error);
     } else {
       run_serially(phase, error);
@@ -132,7 +132,7 @@ void Schedule::run_serially(Phase phase, FirstError& error) noexcept {
   }
 }
 
-void Schedule::run_overlapping(WorldState& world, Phase phase, FirstError& error) noexcept {
+void Schedule::run_overlapping(SystemHost& world, Phase phase, FirstError& error) noexcept {
   std::size_t root_count = 0;
   for (std::uint32_t at = phase.begin; at < phase.end; ++at) {
     nodes_[at].waits_left.store(nodes_[at].waits, std::memory_order_relaxed);
@@ -147,16 +147,16 @@ void Schedule::run_overlapping(WorldState& world, Phase phase, FirstError& error
   }
 }
 
-void Schedule::run_all(WorldState& world, std::span<const std::uint32_t> ready) {
-  run_jobs(world.executor, ready.size(), [&](std::size_t at) { run_from(world, ready[at]); });
+void Schedule::run_all(SystemHost& world, std::span<const std::uint32_t> ready) {
+  run_jobs(world.jobs.executor, ready.size(), [&](std::size_t at) { run_from(world, ready[at]); });
 }
 
 // The thread that ends a system goes on with those that it frees, so no job ever blocks.
-void Schedule::run_from(WorldState& world, std::uint32_t first) noexcept {
+void Schedule::run_from(SystemHost& world, std::uint32_t first) noexcept {
   for (Node* node = &nodes_[first]; node != nullptr;) {
     const bool skipped = node->skipped.load(std::memory_order_relaxed);
     if (!skipped) {
-      const JobScope scope(world, node->system->job_context);
+      const JobScope scope(world.jobs, node->system->job_context);
       node->system->run(node->error);
     }
     if (skipped || node->error) {

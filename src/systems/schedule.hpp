@@ -36,7 +36,7 @@ public:
   [[nodiscard]] std::span<const Phase> phases() const noexcept { return phases_; }
 
   /// After an error, it finishes the phase, without the systems that wait for a failed one.
-  void run(WorldState& world, FirstError& error) noexcept;
+  void run(SystemHost& world, FirstError& error) noexcept;
 
 private:
   struct Pair {
@@ -48,9 +48,9 @@ private:
   [[nodiscard]] Vector<Pair> find_pairs(const Sorted& sorted) const;
   static void sort_and_merge(Vector<Pair>& pairs);
   void run_serially(Phase phase, FirstError& error) noexcept;
-  void run_overlapping(WorldState& world, Phase phase, FirstError& error) noexcept;
-  void run_all(WorldState& world, std::span<const std::uint32_t> ready);
-  void run_from(WorldState& world, std::uint32_t first) noexcept;
+  void run_overlapping(SystemHost& world, Phase phase, FirstError& error) noexcept;
+  void run_all(SystemHost& world, std::span<const std::uint32_t> ready);
+  void run_from(SystemHost& world, std::uint32_t first) noexcept;
   void skip_followers(const Node& node) noexcept;
 
   Vector<Node> nodes_;

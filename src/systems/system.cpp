@@ -1,7 +1,5 @@
 #include "systems/system.hpp"
 
-#include "world/timing.hpp"
-
 namespace muster::detail {
 namespace {
 
@@ -27,9 +25,9 @@ System::System(PipelineShared& shared, const Placement& where)
       flow(&shared.world.memory), profile(shared.world.memory, shared.profile),
       cursors_(&shared.world.memory), watches_(&shared.world.memory),
       resources_(&shared.world.memory), windows_(&shared.world.memory) {
-  core = &shared.world;
+  core = &shared.world.core;
   time = &shared.time;
-  world = &shared.world.owner;
+  world = &shared.world.core.owner;
   direct = &job_context.direct;
   entitlements.system = placement.name;
   job_context.entitlements = &entitlements;
@@ -39,18 +37,18 @@ System::System(PipelineShared& shared, const Placement& where)
 System::~System() {
   // Destructors may still use the parameters.
   const Scope scope(commons.world);
-  const QueueDiversion diversion(commons.world);
+  const DeferredQueue::Diversion diversion(commons.world.deferred);
   if (tasks) {
     tasks->end_all();
   }
   body = {};
   condition_ = {};
   job_context.after_stage.discard();
-  discard_queue(commons.world, commands);
-  const auto forget_module = [](auto* reader) { release(*reader); };
-  std::ranges::for_each(cursors_, forget_module);
-  std::ranges::for_each(watches_, forget_module);
-  std::ranges::for_each(windows_, forget_module);
+  commons.world.deferred.discard(commands);
+  const auto drop = [](auto* reader) { release(*reader); };
+  std::ranges::for_each(cursors_, drop);
+  std::ranges::for_each(watches_, drop);
+  std::ranges::for_each(windows_, drop);
 }
 
 void System::make_body(SystemMaker maker) {
@@ -107,10 +105,10 @@ void System::initialize(FirstError& error) noexcept {
 }
 
 void System::finalize(FirstError& error) noexcept {
-  WorldState& state = commons.world;
-  std::optional<QueueDiversion> diversion;
-  if (state.depth != 0) {
-    diversion.emplace(state);
+  SystemHost& state = commons.world;
+  std::optional<DeferredQueue::Diversion> diversion;
+  if (state.core.depth != 0) {
+    diversion.emplace(state.deferred);
   }
   own_time_ = commons.time;
   // A system that never got going has nothing to undo.
@@ -178,23 +176,23 @@ void System::run_turn(FirstError& error) noexcept {
 }
 
 void System::apply_commands(FirstError& error) noexcept {
-  WorldState& state = commons.world;
-  if (state.depth != 0) {
+  SystemHost& state = commons.world;
+  if (state.core.depth != 0) {
     return;
   }
   const JobContextKeeper keeper(state);
   keeper.use_own_context();
-  apply_queue(state, commands);
-  (error ? state.timing.parked : error).absorb(state.timing.error);
+  state.deferred.apply_queued(&commands);
+  (error ? state.feed.deferred : error).absorb(state.feed.error);
 }
 
 void System::apply_recorded(FirstError& error) noexcept {
   if (job_context.after_stage.empty()) {
     return;
   }
-  WorldState& state = commons.world;
+  SystemHost& state = commons.world;
   const auto start = commons.profile ? Profile::Clock::now() : Profile::Clock::time_point();
-  job_context.after_stage.replay(state, state.depth == 0 ? &commands : nullptr, error);
+  state.jobs.replay_stage(job_context, state.core.depth == 0 ? &commands : nullptr, error);
   apply_commands(error);
   if (commons.profile) {
     profile.note(start, commons.time.tick, true);

@@ -3,7 +3,7 @@
 #include "systems/placement.hpp"
 #include "systems/profile.hpp"
 #include "systems/task_runner.hpp"
-#include "world/state.hpp"
+#include "world/system_host.hpp"
 
 #include <muster/systems/system.hpp>
 
@@ -13,11 +13,16 @@ namespace muster::detail {
 
 /// What the systems of one pipeline have in common.
 struct PipelineShared {
-  PipelineShared(WorldState& state, bool timed)
-      : world(state), resources(state.memory), subjects(state.memory), batch(++state.batches),
-        profile(timed) {}
+  PipelineShared(SystemHost& state, bool timed)
+      : world(state), resources(state.memory), subjects(state.memory), batch(++state.jobs.batches),
+        profile(timed) {
+    world.refs.follow(resources, false);
+  }
+  PipelineShared(const PipelineShared&) = delete;
+  PipelineShared& operator=(const PipelineShared&) = delete;
+  ~PipelineShared() { world.refs.unfollow(resources); }
 
-  WorldState& world;
+  SystemHost& world;
   Resources resources;
   Subjects subjects;
   Time time;
@@ -72,7 +77,7 @@ public:
   bool simple = false; ///< A run is nothing but a call.
   Entitlements entitlements;
   JobContext job_context;
-  CommandQueue commands;
+  EditQueue commands;
 
   Placement placement;
   Vector<Use> flow; ///< The uses that order it among the others.
@@ -93,14 +98,18 @@ private:
     MUSTER_INLINE Turn(System& system, bool whole_world) noexcept
         : system_(system), world_(system.commons.world) {
       system.job_context.direct = true;
-      if (!world_.shared) {
-        world_.job_context = &system.job_context;
-        world_.restricted = !whole_world;
+      if (!world_.core.shared) {
+        world_.jobs.current = &system.job_context;
+        world_.core.restricted = !whole_world;
+      }
+      if (whole_world) { // It may write a resource and then destroy an entity at once.
+        system.note_resources_lent();
       }
     }
     /// The caller puts the world's job context back, once for many systems.
     MUSTER_INLINE void end(FirstError& error) const noexcept {
       system_.job_context.direct = false;
+      system_.note_resources_lent();
       if (!system_.commands.empty()) [[unlikely]] {
         system_.apply_commands(error);
       }
@@ -108,7 +117,7 @@ private:
 
   private:
     System& system_;
-    WorldState& world_;
+    SystemHost& world_;
   };
 
   template <class Open> EventCursor& keep_cursor(Open open) {
@@ -119,6 +128,9 @@ private:
     return cursor;
   }
 
+  void note_resources_lent() const noexcept {
+    std::ranges::for_each(resources_, &ResourceBody::note_lent);
+  }
   void run_fully(FirstError& error) noexcept;
   void run_turn(FirstError& error) noexcept;
   template <class Call> void run_hook(FirstError& error, Call call) noexcept;
@@ -127,8 +139,8 @@ private:
   Box<SystemBody> condition_;
   Vector<EventCursor*> cursors_;
   Vector<WatchState*> watches_;
-  mutable Vector<const ResourceBody*> resources_; ///< Those whose addresses its parameters hold.
-  Vector<Window*> windows_; ///< Those of the body, and then those of the condition.
+  mutable Vector<ResourceBody*> resources_; ///< Those whose addresses its parameters hold.
+  Vector<Window*> windows_;                 ///< Those of the body, and then those of the condition.
   std::size_t body_windows_ = 0;
   std::size_t queries_taken_ = 0;
   std::size_t events_taken_ = 0;
@@ -141,37 +153,37 @@ private:
 /// Gives the world back to the code that runs systems, when it ends.
 class JobContextKeeper {
 public:
-  explicit JobContextKeeper(WorldState& world) noexcept
-      : world_(world), job_context_(world.job_context), restricted_(world.restricted) {}
+  explicit JobContextKeeper(SystemHost& world) noexcept
+      : world_(world), job_context_(world.jobs.current), restricted_(world.core.restricted) {}
   JobContextKeeper(const JobContextKeeper&) = delete;
   JobContextKeeper& operator=(const JobContextKeeper&) = delete;
   ~JobContextKeeper() {
-    world_.job_context = job_context_;
-    world_.restricted = restricted_;
+    world_.jobs.current = job_context_;
+    world_.core.restricted = restricted_;
   }
 
   /// For code that runs as no system, such as hooks.
   void use_own_context() const noexcept {
-    world_.job_context = &world_.own_context;
-    world_.restricted = false;
+    world_.jobs.current = &world_.jobs.own_context;
+    world_.core.restricted = false;
   }
 
 private:
-  WorldState& world_;
+  SystemHost& world_;
   JobContext* job_context_;
   bool restricted_;
 };
 
 /// Runs `work`, whose jobs each open a JobScope for a system.
 template <class Work>
-void share_among_systems(WorldState& world, FirstError& error, Work work) noexcept {
+void share_among_systems(SystemHost& world, FirstError& error, Work work) noexcept {
   const JobContextKeeper keeper(world);
   error.attempt([&] {
     Scope scope(world);
     {
-      world.shared = world.overlapping = world.restricted = true;
+      world.core.shared = world.jobs.overlapping = world.core.restricted = true;
       const OnExit take_back([&] {
-        world.shared = world.overlapping = false;
+        world.core.shared = world.jobs.overlapping = false;
         keeper.use_own_context();
       });
       work();

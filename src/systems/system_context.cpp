@@ -70,7 +70,7 @@ Recorder SystemContext::take_parallel_commands() noexcept {
 
 TaskRunner& SystemContext::take_tasks() {
   System& system = system_of(*this);
-  WorldState& state = system.commons.world;
+  SystemHost& state = system.commons.world;
   system.initialize_takes_tasks_ |= hook_ == Hook::initialize;
   if (!system.tasks) {
     system.tasks = Box<TaskRunner>::make(state.memory, state, system.job_context, system.own_time_,
@@ -134,13 +134,14 @@ RuntimeWriter SystemContext::take_runtime_writer() {
 
 EventTail& SystemContext::take_log(const EventType& type) {
   take({type.subject, UseKind::event, true});
-  return state_of(*core).events.log(type);
+  return system_host_of(*core).events.log(type);
 }
 
 ResourceBody& SystemContext::require_resource(UseKind kind, const ResourceKey& key) const {
   const auto& system = static_cast<const System&>(*this);
   const bool scoped = kind == UseKind::scoped;
-  ResourceBody* body = (scoped ? system.commons.resources : state_of(*core).resources).find(key);
+  ResourceBody* body =
+      (scoped ? system.commons.resources : system_host_of(*core).resources).find(key);
   if (body == nullptr) {
     fail(Errc::missing_resource, {scoped ? "Scoped" : "Res", key.type->name, {}, key.name},
          "system \"" + std::string(system.entitlements.system) +

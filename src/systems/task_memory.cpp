@@ -25,16 +25,6 @@ TaskMemory::~TaskMemory() {
   }
 }
 
-TaskMemory& TaskMemory::of(WorldState& world) {
-  if (world.task_memory == nullptr) {
-    world.task_memory =
-        world.attachments
-            .emplace_back(Box<Attachment>::make<TaskMemory>(world.memory, world.memory))
-            .get();
-  }
-  return static_cast<TaskMemory&>(*world.task_memory);
-}
-
 TaskMemory*& TaskMemory::for_frames() noexcept {
   thread_local TaskMemory* memory = nullptr;
   return memory;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/spin_lock.hpp"
-#include "world/state.hpp"
+#include "world/system_host.hpp"
 
 #include <muster/systems/task.hpp>
 
@@ -15,7 +15,8 @@ public:
   explicit TaskMemory(std::pmr::memory_resource& upstream) noexcept : upstream_(upstream) {}
   ~TaskMemory() override;
 
-  static TaskMemory& of(WorldState& world);
+  static constexpr std::string_view sole_role = "task memory";
+
   /// Where the frames that this thread makes come from. Null means the heap.
   static TaskMemory*& for_frames() noexcept;
 

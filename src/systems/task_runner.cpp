@@ -32,19 +32,20 @@ constexpr double rounding_allowance = 1 - 1e-6;
 } // namespace
 
 LoopGauge TaskRunner::gauge_loops() const noexcept {
-  const std::uint32_t& depth = world_.shared ? job_context_.depth : world_.depth;
+  const std::uint32_t& depth = world_.core.shared ? job_context_.depth : world_.core.depth;
   return {&depth, depth};
 }
 
-TaskRunner::TaskRunner(WorldState& world, JobContext& job_context, const Time& clock,
+TaskRunner::TaskRunner(SystemHost& world, JobContext& job_context, const Time& clock,
                        const std::uint64_t& epoch)
-    : memory(TaskMemory::of(world)), time(clock), world_(world), job_context_(job_context),
-      epoch_(epoch), awake_(&world.memory), waking_(&world.memory), started_(&world.memory),
-      by_runs_(world.memory), by_seconds_(world.memory), giving_way_(&memory) {}
+    : memory(world.attachments.find_or_add<TaskMemory>(world.memory)), time(clock), world_(world),
+      job_context_(job_context), epoch_(epoch), awake_(&world.memory), waking_(&world.memory),
+      started_(&world.memory), by_runs_(world.memory), by_seconds_(world.memory),
+      giving_way_(&memory) {}
 
 void TaskRunner::require_own_thread(const char* call) const {
-  require_outside_job(world_, call, "gather the entities, and do it after the loop");
-  if (world_.shared && find_job_context(world_) != &job_context_) {
+  world_.jobs.require_outside_job(call, "gather the entities, and do it after the loop");
+  if (world_.core.shared && world_.jobs.find_context() != &job_context_) {
     fail(Errc::undeclared, {call},
          "the task belongs to system \"" + std::string(job_context_.entitlements->system) +
              "\", which may be running on another thread");
@@ -145,9 +146,9 @@ void TaskRunner::cancel(TaskRecord& task) noexcept {
   }
   // Destructors in the frames use the entitlements of the task's system. The rule is the same on
   // one thread, so that they run at the same point on any number.
-  const JobContext* caller = find_job_context(world_);
+  const JobContext* caller = world_.jobs.find_context();
   const bool alone =
-      !world_.shared && (caller->entitlements == nullptr || caller->entitlements->alone);
+      !world_.core.shared && (caller->entitlements == nullptr || caller->entitlements->alone);
   if (caller != &job_context_ && !alone) {
     retain(task);
     task.next_doomed = doomed_.load();

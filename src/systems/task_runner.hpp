@@ -12,7 +12,7 @@ namespace muster::detail {
 class TaskRunner {
 public:
   /// `epoch` changes between ticks, and between the runs of the pipeline.
-  TaskRunner(WorldState& world, JobContext& job_context, const Time& clock,
+  TaskRunner(SystemHost& world, JobContext& job_context, const Time& clock,
              const std::uint64_t& epoch);
   TaskRunner(const TaskRunner&) = delete;
   TaskRunner& operator=(const TaskRunner&) = delete;
@@ -61,7 +61,7 @@ private:
     return {&awake_, &waking_, &started_, &by_runs_.records(), &by_seconds_.records()};
   }
 
-  WorldState& world_;
+  SystemHost& world_;
   JobContext& job_context_;
   const std::uint64_t& epoch_;
   LoopGauge loops_;

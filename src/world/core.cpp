@@ -2,12 +2,9 @@
 
 #include "world/state.hpp"
 
-#include <muster/observers/subscription.hpp>
-
 #include <array>
 
-namespace muster {
-namespace detail {
+namespace muster::detail {
 
 WorldCore& disposed_core() noexcept {
   // Never destroyed, as handles in static objects may look at it until the process ends.
@@ -49,7 +46,7 @@ std::pmr::memory_resource& memory_of(WorldCore& core, const char* call) {
 Resources& resources_to_set(WorldCore& core, const ResourceKey& key) {
   WorldState& state = state_of(core, "set_resource");
   if (state.resources.find(key) == nullptr) {
-    require_unshared(state, "set_resource");
+    state.jobs.require_unshared("set_resource");
   }
   return state.resources;
 }
@@ -58,31 +55,29 @@ Resources& resources_of(WorldCore& core, const char* call) {
   return state_of(core, call).resources;
 }
 
-Subscription subscribe(WorldCore& core, const HookSource& source, Box<HookBody> body) {
+void apply_queued(WorldCore& core) {
+  state_of(core).deferred.apply_queued();
+  state_of(core).feed.error.rethrow();
+}
+
+void apply_queued_quietly(WorldCore& core) noexcept {
   WorldState& state = state_of(core);
-  require_unshared(state, "subscribe");
-  return state.hooks.subscribe(
-      source.kind, source.type != nullptr ? &state.store.component(*source.type) : nullptr,
-      source.plan != nullptr ? source.plan->match : nullptr, std::move(body));
+  state.deferred.apply_queued();
+  state.feed.deferred.absorb(state.feed.error);
 }
 
-} // namespace detail
-
-void Subscription::cancel() const noexcept {
-  detail::WorldCore& core = *world_;
-  if (core.disposed) {
-    return;
-  }
-  if (core.shared) {
-    const std::scoped_lock lock(detail::state_of(core).cancelling);
-    detail::state_of(core).hooks.cancel(id_);
-    core.has_queued_work = true;
-    return;
-  }
-  // The hook is ended when the outermost scope is, which may be this one. It may own this handle.
-  const detail::Scope scope(core);
-  detail::state_of(core).hooks.cancel(id_);
-  core.has_queued_work = true;
+std::uint32_t& shared_depth(WorldCore& core, const char* call) {
+  return state_of(core, call).jobs.context(call).depth;
 }
 
-} // namespace muster
+void require_use(WorldCore& core, const Use& use, const char* call) {
+  if (const Entitlements* entitlements = state_of(core).jobs.context(call).root().entitlements) {
+    entitlements->require_use(use, call);
+  }
+}
+
+void require_whole_world(WorldCore& core, const TypeId* type, const char* call) {
+  state_of(core).jobs.require_whole_world(type, call);
+}
+
+} // namespace muster::detail

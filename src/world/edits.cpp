@@ -1,272 +1,257 @@
+// The front of the structural calls. It checks what must be checked at the call, and sends each
+// edit to the engine, to a queue, or while the world is shared to a recording.
+
 #include <muster/world/edits.hpp>
 
-#include "storage/rows.hpp"
-#include "world/apply.hpp"
-#include "world/copying.hpp"
-#include "world/destruction.hpp"
-#include "world/timing.hpp"
+#include "world/state.hpp"
+
+#include <muster/world/parallel_commands.hpp>
 
 namespace muster::detail {
-
-const char* name_of(Edit edit) noexcept {
-  constexpr std::array names{"spawn",  "clone",  "destroy", "add",         "set",
-                             "remove", "enable", "enable",  "set",         "destroy_later",
-                             "link",   "link",   "unlink",  "make_prefab", "instantiate"};
-  return names[static_cast<std::size_t>(edit)];
-}
 
 namespace {
 
 // A handle issued inside a job would depend on which job came first.
-WorldState& state_to_spawn_in(Route route, const char* call) {
-  WorldState& state = state_of(*route.core, call);
-  if (state.shared) [[unlikely]] {
-    require_unshared(state, call, "use ParallelCommands");
-  }
-  return state;
+MUSTER_INLINE WorldState& state_to_spawn_in(Route route, const char* call) {
+  return unshared_state_of(*route.core, call, "use ParallelCommands");
 }
 
-void apply_now(WorldState& state, const Command& command) {
+Call call_of(const Edit& edit) noexcept {
+  return {name_of(edit.verb), edit.type() != nullptr ? edit.type()->name : "", edit.entity};
+}
+
+void apply_now(WorldState& state, const Edit& edit) {
   Scope scope(state);
-  apply(state, command);
+  state.engine.apply(edit);
   scope.close();
 }
 
-MUSTER_INLINE void submit(WorldState& state, Route route, Command command) {
-  if (CommandQueue* queue = queue_for(state, route)) {
-    enqueue(state, *queue, command);
+MUSTER_NOINLINE void record(Route route, const Edit& edit) {
+  if (route.core->disposed) {
+    edit.type() != nullptr&& edit.verb <= Verb::disable ? fail_disposed(call_of(edit))
+                                                        : fail_disposed(name_of(edit.verb));
+  }
+  state_of(*route.core).jobs.record_after_loop(route.queue, edit);
+}
+
+MUSTER_NOINLINE void apply_to_the_living(WorldState& state, const Edit& edit) {
+  const EntityIndex& entities = state.directory.entities;
+  if ((edit.verb == Verb::link || edit.verb == Verb::relink) &&
+      !entities.locate(edit.other).alive()) {
+    fail(Errc::dead_entity, call_of(edit),
+         "its target, " + describe(edit.other) + ", is not alive");
+  }
+  if (Engine::reaches(edit, entities.locate(edit.entity))) {
+    apply_now(state, edit);
+  } else if (edit.verb != Verb::destroy) {
+    fail_dead(call_of(edit));
+  }
+}
+
+/// For an edit of one entity that exists. The copies let the usual path keep `edit` in registers.
+MUSTER_INLINE void route_edit(Route route, Edit edit) {
+  if (route.core->shared) [[unlikely]] {
+    record(route, Edit(edit));
     return;
   }
-  if (command.reaches(state.directory.entities.locate(command.entity))) {
-    apply_now(state, Command(command));
-  } else if (command.edit != Edit::destroy) {
-    const std::string_view type = command.component != nullptr ? command.component->info.name : "";
-    fail_dead({name_of(command.edit), type, command.entity});
+  WorldState& state = state_of(*route.core);
+  if (edit.type() != nullptr) {
+    state.store.component(*edit.type()); // A type that cannot be used is the call's own error.
   }
-}
-
-MUSTER_INLINE void edit_entity(Route route, Edit edit, Entity entity) {
-  if (route.core->shared) [[unlikely]] {
-    record_after_loop(state_of(*route.core, name_of(edit)), route,
-                      {.edit = edit, .entity = entity});
+  if (EditQueue* queue = state.deferred.queue_for(route)) {
+    state.deferred.push(*queue, edit);
   } else {
-    submit(state_of(*route.core), route, {.edit = edit, .entity = entity});
+    apply_to_the_living(state, Edit(edit));
   }
 }
 
-MUSTER_NOINLINE void destroy_noticed(Route route, Entity entity) {
-  edit_entity(route, Edit::destroy, entity);
+MUSTER_NOINLINE void edit_component_now(WorldState& state, Verb verb, Entity entity,
+                                        const ComponentInfo& type, const Value* value) {
+  const Edit edit = entity_edit(verb, entity, &type, value != nullptr ? *value : Value{});
+  Component& component = state.store.component(type);
+  if (!Engine::reaches(edit, state.directory.entities.locate(entity))) {
+    fail_dead(call_of(edit));
+  }
+  Scope scope(state);
+  state.engine.apply(edit, component);
+  scope.close();
 }
 
-// Issues the handle of a spawn or clone, and carries it out or queues it.
-MUSTER_INLINE Entity submit_new(WorldState& state, CommandQueue* queue, Command command) {
-  command.entity = state.directory.entities.issue();
-  if (queue == nullptr) {
-    apply_now(state, Command(command));
-    return command.entity;
-  }
-  OnExit undo([&state, entity = command.entity] { state.directory.entities.release(entity); });
-  enqueue(state, *queue, command);
+MUSTER_NOINLINE void destroy_observed(Route route, Entity entity) {
+  route_edit(route, entity_edit(Verb::destroy, entity));
+}
+
+/// Issues the handle of a spawn or copy, and carries it out or queues it.
+MUSTER_INLINE Entity route_new(WorldState& state, EditQueue* queue, Edit edit) {
+  edit.entity = state.engine.reserve_entity();
+  OnExit undo([&state, entity = edit.entity] { state.engine.release_if_reserved(entity); });
+  queue != nullptr ? state.deferred.push(*queue, edit) : apply_now(state, Edit(edit));
   undo.dismiss();
-  return command.entity;
-}
-
-MUSTER_INLINE bool is_observed(const WorldState& state, const Bundle& bundle) noexcept {
-  const auto observed = [](const Bundle::Part& part) { return part.component->observers != 0; };
-  return state.store.observed() &&
-         (state.hooks.watch_queries() || state.watches.watch_everything() || !state.rules.empty() ||
-          std::ranges::any_of(bundle.parts, observed));
+  return edit.entity;
 }
 
 const Bundle& allowed_bundle(WorldState& state, const BundleKey& key) {
   const Bundle& bundle = state.store.bundle(key);
-  if (!state.rules.empty()) {
-    state.rules.check_spawn(bundle);
-  }
+  state.engine.check_spawn(bundle);
   return bundle;
+}
+
+Entity copy_entity(Route route, const Edit& edit) {
+  const char* call = name_of(edit.verb);
+  WorldState& state = state_to_spawn_in(route, call);
+  EditQueue* queue = state.deferred.queue_for(route);
+  if (queue == nullptr) {
+    const Location location = state.directory.entities.locate(edit.other);
+    if (!location.alive()) {
+      fail_dead({call, {}, edit.other});
+    }
+    if (location.placed()) {
+      state.prefabs.require_copyable(edit.other, call);
+    }
+  }
+  return route_new(state, queue, edit);
+}
+
+// A batch is queued even when it acts at once. The queue then holds a copy of the value, which
+// may be one that the batch overwrites or moves.
+void edit_matches(Route route, const Edit& edit) {
+  Scope scope(*route.core);
+  route_edit(route, edit);
+  scope.close();
 }
 
 } // namespace
 
 Entity spawn_values(Route route, const BundleKey& key, const Value* values) {
   WorldState& state = state_to_spawn_in(route, "spawn");
-  return submit_new(state, queue_for(state, route),
-                    {.edit = Edit::spawn, .values = values, .bundle = &allowed_bundle(state, key)});
+  allowed_bundle(state, key);
+  return route_new(state, state.deferred.queue_for(route), spawn_edit(key, values));
 }
 
 Spawned try_spawn_cells(WorldCore& core, const BundleKey& key) {
-  if (core.depth != 0) {
-    return {};
-  }
   WorldState& state = state_of(core);
-  const Bundle& bundle = state.store.bundle(key);
-  return is_observed(state, bundle) ? Spawned{} : spawn_cells(state.store, bundle);
+  return core.depth == 0 ? state.engine.try_spawn_cells(state.store.bundle(key)) : Spawned{};
 }
 
-Entity copy_entity(Route route, Edit edit, Entity original) {
-  WorldState& state = state_to_spawn_in(route, name_of(edit));
-  CommandQueue* queue = queue_for(state, route);
-  if (queue == nullptr) {
-    const Location location = state.directory.entities.locate(original);
-    if (!location.alive()) {
-      fail_dead({name_of(edit), {}, original});
-    }
-    if (location.placed()) {
-      require_clonable(state, original, name_of(edit));
-    }
+void destroy(Route route, Entity entity) {
+  if (route.core->depth != 0 || route.queue != nullptr ||
+      !state_of(*route.core).engine.try_destroy(entity)) {
+    destroy_observed(route, entity);
   }
-  return submit_new(state, queue, {.edit = edit, .other = original});
+}
+
+void edit_component(Route route, Verb verb, Entity entity, const ComponentInfo& type,
+                    const Value* value) {
+  if (route.core->depth == 0 && route.queue == nullptr) {
+    edit_component_now(state_of(*route.core), verb, entity, type, value);
+  } else {
+    route_edit(route, entity_edit(verb, entity, &type, value != nullptr ? *value : Value{}));
+  }
+}
+
+void edit_link(Route route, Verb verb, Entity from, Entity to, const ComponentInfo& type) {
+  const Value value = verb == Verb::link ? *type.value_type().make : Value{};
+  route_edit(route, entity_edit(verb, from, &type, value, to));
+}
+
+Entity submit(Route route, const Edit& edit) {
+  if (edit.makes_entity()) {
+    return edit.verb == Verb::spawn ? spawn_values(route, edit.bundle(), edit.values())
+                                    : copy_entity(route, edit);
+  }
+  if (route.core->shared || (!edit.is_batch && edit.verb != Verb::destroy_later)) {
+    route_edit(route, edit);
+  } else if (edit.is_batch) {
+    edit_matches(route, edit);
+  } else if (route.core->directory.entities.locate(edit.entity).alive()) {
+    state_of(*route.core).engine.destroy_later.push_back(edit.entity);
+  }
+  return {};
 }
 
 std::vector<Entity> instantiate_many(Route route, Entity prefab, std::size_t count) {
   state_to_spawn_in(route, "instantiate").directory.entities.reserve(count);
   std::vector<Entity> roots(count);
   for (Entity& root : roots) {
-    root = copy_entity(route, Edit::instantiate, prefab);
+    root = submit(route, copy_edit(Verb::instantiate, prefab));
   }
   return roots;
 }
 
-void make_prefab(Route route, Entity root) { edit_entity(route, Edit::make_prefab, root); }
+std::size_t checked_count(const WorldCore& core, std::size_t count) {
+  if (count > core.directory.limits.entities) {
+    fail_limit({"spawn_many"}, core.directory.limits.entities, "entities");
+  }
+  return count;
+}
 
-void destroy(Route route, Entity entity) {
-  if (route.core->depth == 0 && route.queue == nullptr) {
-    WorldState& state = state_of(*route.core);
-    const Location location = state.directory.entities.locate(entity);
-    if (location.placed() && state.store.row_at(location).chunk->plain &&
-        goes_unnoticed(state, *state.store.row_at(location).chunk)) {
-      destroy(state.store, entity, location);
-      return;
+Pending record_after_stage(Recorder recorder, Edit edit, const Pending* entity,
+                           const Pending* other) {
+  const char* call = name_of(edit.verb);
+  JobContext& owner = *recorder.job_context;
+  JobContext& own = recorder.core->shared ? state_of(*recorder.core).jobs.context(call) : owner;
+  if (&own.root() != &owner) {
+    fail(Errc::undeclared, {call},
+         "these are the ParallelCommands of system \"" + std::string(owner.entitlements->system) +
+             "\", which is not the one that is running");
+  }
+  const auto place_of = [&](const Pending& pending) {
+    if (pending.core_ != recorder.core || pending.batch_ != *owner.batch) {
+      fail(Errc::bad_argument, {call},
+           "the Pending is not from this stage of this pipeline; after its stage, find the "
+           "entity by its components");
     }
+    return pending.made_;
+  };
+  Entity* made = nullptr;
+  if (edit.makes_entity()) {
+    made = ::new (own.records.take(sizeof(Entity), alignof(Entity))) Entity;
   }
-  destroy_noticed(route, entity);
-}
-
-void destroy_later(Route route, Entity entity) {
-  WorldState& state = state_of(*route.core, "destroy_later");
-  if (state.shared) {
-    record_after_loop(state, route, {.edit = Edit::destroy_later, .entity = entity});
-  } else if (state.directory.entities.locate(entity).alive()) {
-    state.doomed.push_back(entity);
+  if (made != nullptr || entity != nullptr) {
+    edit.entity_is_pending = true;
+    edit.pending_entity = made != nullptr ? made : place_of(*entity);
   }
-}
-
-void enable(Route route, Entity entity, bool on) {
-  edit_entity(route, on ? Edit::enable : Edit::disable, entity);
-}
-
-void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& type,
-                    const Value* value) {
-  if (route.core->shared) [[unlikely]] {
-    if (route.core->disposed) {
-      fail_disposed({name_of(edit), type.name, entity});
-    }
-    record_after_loop(state_of(*route.core), route, {edit, entity, &type, value});
-    return;
+  if (other != nullptr) {
+    edit.other_is_pending = true;
+    edit.pending_other = place_of(*other);
   }
-  WorldState& state = state_of(*route.core);
-  submit(state, route,
-         {.edit = edit == Edit::update ? Edit::set : edit,
-          .must_exist = edit == Edit::update,
-          .entity = entity,
-          .component = &state.store.component(type),
-          .values = value});
-}
-
-void edit_link(Route route, const Request& request) {
-  WorldState& state = state_of(*route.core, name_of(request.edit));
-  if (state.shared) {
-    record_after_loop(state, route, request);
-    return;
+  own.after_stage.record(edit, nullptr, own.records);
+  if (!own.is_job()) {
+    own.keeps_records = true;
   }
-  if (request.edit != Edit::unlink && queue_for(state, route) == nullptr &&
-      !state.directory.entities.locate(request.target).alive()) {
-    fail(Errc::dead_entity, {"link", request.type->name, request.entity},
-         "its target, " + describe(request.target) + ", is not alive");
-  }
-  submit(state, route,
-         {.edit = request.edit,
-          .entity = request.entity,
-          .component = &state.store.component(*request.type),
-          .values = request.values,
-          .other = request.target});
-}
-
-// A batch is queued even when it acts at once. The queue then holds a copy of the value, which
-// may be one that the batch overwrites or moves.
-void edit_matches(Route route, const Request& request) {
-  WorldState& state = state_of(*route.core);
-  if (state.shared) {
-    record_after_loop(state, route, request);
-    return;
-  }
-  Scope scope(state);
-  Component* component = request.type != nullptr ? &state.store.component(*request.type) : nullptr;
-  enqueue(state, *queue_for(state, route),
-          {.edit = request.edit,
-           .component = component,
-           .values = request.values,
-           .match = request.plan->match});
-  scope.close();
-}
-
-Entity submit_request(Route route, const Request& request) {
-  if (request.edit == Edit::spawn) {
-    return spawn_values(route, *request.bundle, request.values);
-  }
-  if (request.edit == Edit::clone || request.edit == Edit::instantiate) {
-    return copy_entity(route, request.edit, request.entity);
-  }
-  if (request.plan != nullptr) {
-    edit_matches(route, request);
-  } else if (request.edit == Edit::link || request.edit == Edit::relink ||
-             request.edit == Edit::unlink) {
-    edit_link(route, request);
-  } else if (request.type != nullptr) {
-    edit_component(route, request.edit, request.entity, *request.type, request.values);
-  } else if (request.edit == Edit::destroy_later) {
-    destroy_later(route, request.entity);
-  } else {
-    edit_entity(route, request.edit, request.entity);
-  }
-  return {};
+  return {recorder.core, *owner.batch, made};
 }
 
 BulkSpawn::BulkSpawn(Route route, const BundleKey& key, std::size_t count)
-    : core_(route.core), queue_(queue_for(state_to_spawn_in(route, "spawn_many"), route)),
-      scope_(*core_), bundle_(&allowed_bundle(state_of(*core_), key)) {
-  core_->directory.entities.reserve(count);
+    : core_(route.core), queue_(state_to_spawn_in(route, "spawn_many").deferred.queue_for(route)),
+      scope_(*core_), key_(&key) {
+  WorldState& state = state_of(*core_);
+  const Bundle& bundle = allowed_bundle(state, key);
+  state.directory.entities.reserve(count);
   if (queue_ == nullptr) {
-    state_of(*core_).store.reserve_rows(*bundle_->archetype, count);
+    state.store.reserve_rows(*bundle.archetype, count);
   }
   entities_.resize(count);
 }
 
 BulkSpawn::~BulkSpawn() {
-  if (added_ == 0) {
-    return;
-  }
-  WorldState& state = state_of(*core_);
   while (added_-- > 0) {
-    if (queue_ == nullptr) {
-      unmake(state, entities_[added_]);
-    } else {
-      destroy(state.store, entities_[added_]);
-    }
+    Engine& engine = state_of(*core_).engine;
+    queue_ == nullptr ? engine.unmake(entities_[added_])
+                      : engine.release_if_reserved(entities_[added_]);
   }
 }
 
 void BulkSpawn::add(const Value* values) {
-  Command command{.edit = Edit::spawn, .values = values, .bundle = bundle_};
-  command.continued = added_ + 1 < entities_.size() || queue_ == nullptr;
-  entities_[added_] = submit_new(state_of(*core_), queue_, command);
+  Edit edit = spawn_edit(*key_, values);
+  edit.continued = added_ + 1 < entities_.size() || queue_ == nullptr;
+  entities_[added_] = route_new(state_of(*core_), queue_, edit);
   ++added_;
 }
 
 void BulkSpawn::fill(const Value* values) {
-  WorldState& state = state_of(*core_);
-  if (queue_ == nullptr && bundle_->plain_cells && !is_observed(state, *bundle_)) {
-    spawn_copies(state.store, *bundle_, values, entities_, added_);
+  if (WorldState& state = state_of(*core_); queue_ == nullptr) {
+    state.engine.try_spawn_copies(state.store.bundle(*key_), values, entities_, added_);
   }
   while (added_ < entities_.size()) {
     add(values);
@@ -276,8 +261,7 @@ void BulkSpawn::fill(const Value* values) {
 std::vector<Entity> BulkSpawn::finish() {
   added_ = 0;
   if (queue_ == nullptr) {
-    WorldState& state = state_of(*core_);
-    state.hooks.run_due(state.timing.error);
+    state_of(*core_).feed.end_call();
   }
   scope_.close();
   return std::move(entities_);

@@ -1,36 +1,32 @@
+// The front of events.
+
 #include <muster/events/events.hpp>
 
-#include "events/event_store.hpp"
 #include "world/state.hpp"
 
 namespace muster::detail {
 
-bool make_room(EventTail& tail) { return static_cast<EventLog&>(tail).make_room(); }
-
-Pool& node_pool(EventTail& tail) noexcept { return static_cast<EventLog&>(tail).nodes; }
-
 bool sends_from_job(EventTail& tail) {
   auto& log = static_cast<EventLog&>(tail);
-  WorldState& state = state_of(log.core);
-  if (state.overlapping) {
-    require_use(state, {log.type.subject, UseKind::event, true}, "emit");
+  const JobRunner& jobs = state_of(log.core).jobs;
+  if (jobs.overlapping) {
+    require_use(log.core, {log.type.subject, UseKind::event, true}, "emit");
   }
-  return current_job_context(state, "emit").is_job();
+  return jobs.context("emit").is_job();
+}
+
+void record_event(EventTail& tail, const Value& event) {
+  auto& log = static_cast<EventLog&>(tail);
+  JobContext& own = state_of(log.core).jobs.context("emit");
+  own.after_loop.record(log, event, own.records);
 }
 
 EventTail* find_event_log(WorldCore& core, const EventType& type) {
   return state_of(core, "emit").event_logs.find_twin(type);
 }
 
-void retain(EventCursor& cursor) noexcept { ++cursor.handles; }
-
-// The next tidy removes a cursor that has no handle.
-void release(EventCursor& cursor) noexcept { --cursor.handles; }
-
 EventCursor& open_cursor(WorldCore& core, const EventType& type) {
-  WorldState& state = state_of(core, "reader");
-  require_unshared(state, "reader");
-  return state.events.log(type).open_cursor();
+  return unshared_state_of(core, "reader").events.log(type).open_cursor();
 }
 
 EventSlots read_events(EventCursor* cursor) {
@@ -38,18 +34,13 @@ EventSlots read_events(EventCursor* cursor) {
     fail_disposed("read");
   }
   EventLog& log = cursor->log;
-  WorldState& state = state_of(log.core);
-  require_outside_job(state, "read", "read before the loop");
+  state_of(log.core).jobs.require_outside_job("read", "read before the loop");
   const EventSlots slots = log.read(*cursor);
-  // For systems, which may overlap, writers and flush do this.
-  if (!cursor->in_system && !state.shared) {
-    log.tidy();
+  // Systems may overlap, so for their readers the writers and the flush do this.
+  if (!cursor->in_system && !log.core.shared) {
+    log.tidy_after_read();
   }
   return slots;
-}
-
-std::uint64_t count_dropped(const EventCursor* cursor) noexcept {
-  return cursor != nullptr ? cursor->dropped + cursor->log.count_lost(*cursor) : 0;
 }
 
 } // namespace muster::detail

@@ -1,10 +1,9 @@
 #include "world/maintenance.hpp"
 
+#include "world/state.hpp"
+
+#include "schema/handle_fields.hpp"
 #include "storage/compaction.hpp"
-#include "storage/rows.hpp"
-#include "world/destruction.hpp"
-#include "world/linking.hpp"
-#include "world/timing.hpp"
 
 namespace muster::detail {
 namespace {
@@ -18,72 +17,101 @@ template <class Step> void run_step(WorldState& state, FirstError& error, Step s
   });
 }
 
-void destroy_doomed(WorldState& state, FirstError& error) noexcept {
-  // Entities that hooks doom meanwhile wait for the next flush.
-  const std::size_t count = state.doomed.size();
+void destroy_pending(WorldState& state, FirstError& error) noexcept {
+  // Entities that hooks add to the list meanwhile wait for the next flush.
+  Vector<Entity>& pending = state.engine.destroy_later;
+  const std::size_t count = pending.size();
   for (std::size_t at = 0; at < count; ++at) {
-    error.attempt([&] { destroy(Route{&state}, state.doomed[at]); });
+    error.attempt([&] { destroy(Route{&state}, pending[at]); });
   }
-  state.doomed.erase(state.doomed.begin(),
-                     state.doomed.begin() + static_cast<std::ptrdiff_t>(count));
+  pending.erase(pending.begin(), pending.begin() + static_cast<std::ptrdiff_t>(count));
 }
 
 void trim_working_memory(WorldState& state) {
-  for (CommandQueue& queue : state.timing.queues) {
-    queue.trim();
-  }
-  for (const Box<Attachment>& attachment : state.attachments) {
-    attachment->trim();
-  }
+  state.deferred.trim();
+  state.attachments.for_each([](Attachment& attachment) { attachment.trim(); });
   state.plans.trim();
+  state.tree_orders.trim();
   state.entity_buffers.trim();
   state.refs.trim();
   state.hooks.trim();
-  state.withdrawals.trim();
-  state.own_context.trim();
-  release_if_empty(state.doomed);
+  state.prefabs.trim();
+  state.jobs.own_context.trim();
+  state.engine.trim();
+}
+
+/// Calls `visit(void*)` for each value of a declared type: in columns, links and resources.
+template <class Visit>
+void for_each_instance(WorldState& state, const TypeInfo& type, Visit visit) {
+  const Component& component = *state.directory.known(*type.component);
+  if (component.links) {
+    component.links->for_each_even_parked(
+        [&](Graph::Index edge) { visit(component.links->value(edge)); });
+  } else {
+    component.columns.for_each([&](const Column& column) {
+      const Mask& held = held_rows(column, state.store.chunk(column.chunk));
+      for_each_word(held.summary, [&](std::size_t word) {
+        for_each_row(word, held.words[word],
+                     [&](std::uint32_t row) { visit(WholeValue(column, row).get()); });
+      });
+    });
+  }
+  state.resources.for_each(*type.resource->id, [&](std::string_view /*name*/, ResourceBody& body) {
+    visit(type.resource->value_in(body));
+  });
+}
+
+std::size_t drop_unheld_strings(WorldState& state) {
+  state.declarations.for_each([&](const RuntimeType& type) {
+    if (may_hold(type.schema(), ValueKind::interned)) {
+      for_each_instance(state, TypeAccess::info(type), [&](void* value) {
+        for_each_handle<Interned>(type.schema(), value,
+                                  [&](Interned held) { state.strings.mark_held(held); });
+      });
+    }
+  });
+  return state.strings.rebuild();
 }
 
 } // namespace
 
-void require_idle(const WorldState& state, const char* call) {
-  if (state.depth != 0 || state.running_pipelines != 0) {
-    fail(Errc::during_iteration, {call},
-         "it cannot run inside a loop, hook or system; call it between ticks");
-  }
+void drop_unused_readers(WorldState& state) noexcept {
+  state.watches.drop_unused();
+  state.feed.drop_unused_cursors();
+  state.store.review_tracking();
 }
 
 void flush(WorldState& state) {
-  require_idle(state, "flush");
+  state.host.require_idle("flush");
   FirstError error;
-  error.absorb(state.timing.parked);
-  if (!state.doomed.empty()) {
-    destroy_doomed(state, error);
+  error.absorb(state.feed.deferred);
+  if (!state.engine.destroy_later.empty()) {
+    destroy_pending(state, error);
   }
   if (!state.events.empty()) {
     run_step(state, error, [&] { state.events.tidy(); });
-    state.removals.sweep();
+    state.removals.drop_unread_types();
   }
   if (state.directory.tracks || !state.watches.empty()) {
-    error.attempt([&] { state.refs.apply_queued(); });
-    state.watches.sweep();
+    error.attempt([&] { state.refs.end_tick(); });
+    drop_unused_readers(state);
   }
-  if (!state.stable_rows && state.store.first_with_holes() != nullptr) {
+  if (!state.directory.stable_rows && state.store.first_with_holes() != nullptr) {
     run_step(state, error, [&] { close_holes(state.store); });
   }
-  state.directory.era += state.stable_rows ? 0 : 1;
+  state.directory.stable_rows ? void(++state.directory.era) : state.directory.end_references();
   error.rethrow();
 }
 
 void clear(WorldState& state, const ClearOptions& options) {
-  require_idle(state, "clear");
+  state.host.require_idle("clear");
   FirstError error;
-  state.doomed.clear();
+  state.engine.destroy_later.clear();
   run_step(state, error, [&] {
+    const Feed::Quiet quiet(state.feed, !options.events);
     for_each_entity_backwards(state.store, [&](Entity entity) {
-      const Hooks::Silence silence(state.hooks, !options.events);
-      destroy_entity(state, entity, Retained::go);
-      state.hooks.run_due(state.timing.error);
+      state.engine.destroy(entity, Engine::Retained::go);
+      state.feed.end_call();
     });
   });
   if (options.compact) {
@@ -93,29 +121,30 @@ void clear(WorldState& state, const ClearOptions& options) {
 }
 
 CompactStats compact(WorldState& state, const CompactOptions& options) {
-  require_idle(state, "compact");
+  state.host.require_idle("compact");
   const std::size_t before = state.memory.bytes();
   FirstError error;
+  drop_unused_readers(state);
   state.watches.trim();
   run_step(state, error, [&] { state.events.trim(); });
   run_step(state, error, [&] { free_slack(state.store, options.min_bytes); });
-  ++state.directory.era;
+  state.directory.end_references();
   trim_working_memory(state);
-  const std::size_t dropped = options.strings ? state.strings.rebuild(state) : 0;
+  const std::size_t dropped = options.strings ? drop_unheld_strings(state) : 0;
   error.rethrow();
   return {before - std::min(before, state.memory.bytes()), dropped};
 }
 
 void reserve_rows(WorldCore& core, const BundleKey& key, std::size_t count) {
   WorldState& state = state_of(core, "reserve");
-  require_idle(state, "reserve");
+  state.host.require_idle("reserve");
   state.directory.entities.reserve(count);
   state.store.reserve_rows(*state.store.bundle(key).archetype, count);
 }
 
 void shrink_rows(WorldCore& core, const BundleKey& key) {
   WorldState& state = state_of(core, "shrink");
-  require_idle(state, "shrink");
+  state.host.require_idle("shrink");
   Scope scope(state);
   shrink(state.store, *state.store.bundle(key).archetype);
   scope.close();
@@ -125,8 +154,8 @@ MemoryStats measure_memory(const WorldState& state) {
   MemoryStats stats;
   stats.entities = state.directory.entities.size();
   stats.slots = state.directory.entities.capacity();
-  stats.pending_destroys = state.doomed.size();
-  stats.strings = state.strings.measure();
+  stats.pending_destroys = state.engine.destroy_later.size();
+  std::tie(stats.strings.count, stats.strings.bytes) = state.strings.measure();
   stats.total = state.memory.bytes() + sizeof(WorldState);
   for (const Archetype* archetype : state.store.archetypes()) {
     ArchetypeMemory& detail = stats.archetypes.emplace_back();
@@ -156,22 +185,17 @@ void empty_for_good(WorldState& state, FirstError& error) noexcept {
   // Any destructor may add to any of these.
   do {
     // Attachments stay in the list, empty, as their handles may still be used.
-    for (std::size_t at = state.attachments.size(); at-- > 0;) {
-      if (at < state.attachments.size()) {
-        state.attachments[at]->finalize(error);
-      }
-    }
+    state.attachments.for_each([&](Attachment& attachment) { attachment.finalize(error); });
     state.events.close();
-    discard_world_queue(state);
-    drop_all_links(state);
-    for_each_entity_backwards(state.store, [&](Entity entity) { destroy(state.store, entity); });
+    state.deferred.discard_waves();
+    state.engine.end_all();
     for (std::size_t at = 0; at < state.store.components().size(); ++at) {
       drain_pool(*state.store.components()[at], 0);
     }
     state.hooks.cancel_all();
-    state.hooks.sweep();
+    state.hooks.idle();
     state.resources.clear();
-  } while (!state.hooks.empty() || !state.timing.queues[state.timing.filling].empty());
+  } while (!state.hooks.empty() || !state.deferred.empty());
 }
 
 } // namespace muster::detail

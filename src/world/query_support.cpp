@@ -2,6 +2,8 @@
 
 #include "world/state.hpp"
 
+#include <muster/world/parallel_loop.hpp>
+
 namespace muster::detail {
 
 QueryPlan& plan_query(WorldCore& core, const QueryKey& key) {
@@ -10,7 +12,7 @@ QueryPlan& plan_query(WorldCore& core, const QueryKey& key) {
   if (known != nullptr) {
     return *known;
   }
-  require_unshared(state, "query", "make the query before the loop");
+  state.jobs.require_unshared("query", "make the query before the loop");
   return state.plans.add(key);
 }
 
@@ -22,14 +24,12 @@ std::vector<Entity> query_entities(QueryPlan& plan) {
   return entities;
 }
 
-void edit_each(WorldCore& core, QueryPlan& rows, Request request,
-               void (*submit)(const void*, const Request&), const void* context) {
-  const bool is_switch = request.edit == Edit::enable || request.edit == Edit::disable;
-  request.plan = nullptr;
+void edit_each(WorldCore& core, QueryPlan& rows, const Edit& batch,
+               void (*send)(const void*, const Edit&), const void* context) {
+  const bool is_switch = batch.verb == Verb::enable || batch.verb == Verb::disable;
   rows.for_each_entity([&](Entity entity) {
-    if (!is_switch || core.directory.find(*request.type, entity) != nullptr) {
-      request.entity = entity;
-      submit(context, request);
+    if (!is_switch || core.directory.find(*batch.type(), entity) != nullptr) {
+      send(context, entity_edit(batch.verb, entity, batch.type(), batch.value));
     }
   });
 }
@@ -49,7 +49,7 @@ void require_same_world(const WorldRef& world, const WorldCore* commands, const 
 }
 
 Scratch::Scratch(WorldCore& core)
-    : arena_(&current_job_context(state_of(core), "each").scratch), block_(arena_->mark().block),
+    : arena_(&state_of(core).jobs.context("each").scratch), block_(arena_->mark().block),
       offset_(arena_->mark().offset) {}
 
 Scratch::~Scratch() { arena_->rewind({block_, offset_}); }
@@ -58,17 +58,35 @@ std::pmr::memory_resource& Scratch::memory() const noexcept { return *arena_; }
 
 FlexibleLoop::FlexibleLoop(WorldCore& core, QueryPlan& plan) noexcept
     : core_(core.shared ? nullptr : &core), plan_(&plan),
-      first_note_(core.shared ? 0 : state_of(core).withdrawals.begin_loop()) {}
+      first_note_(core.shared ? 0 : state_of(core).deferred.exits.begin_loop()) {}
 
 FlexibleLoop::~FlexibleLoop() {
   if (core_ != nullptr) {
-    state_of(*core_).withdrawals.end_loop();
+    state_of(*core_).deferred.exits.end_loop();
   }
 }
 
 bool FlexibleLoop::skips(Entity entity) const noexcept {
   return core_ != nullptr &&
-         state_of(*core_).withdrawals.withdrawn(*plan_->match, entity, first_note_);
+         state_of(*core_).deferred.exits.will_exit(*plan_->match, entity, first_note_);
+}
+
+SplitLoop::SplitLoop(WorldCore& core, QueryPlan& plan, const ParallelOptions& options)
+    : core_(&core), scratch_(core) {
+  if (options.grain == 0) {
+    fail(Errc::bad_argument, {"par_each"}, "the grain must be at least 1");
+  }
+  slices_ = cut_into_slices(plan, options.grain, scratch());
+}
+
+void SplitLoop::run_slices(const SliceJob& job) const {
+  struct Loop final : JobRunner::Loop {
+    Loop(const SliceJob& each, std::span<const Slice> all) noexcept : job(each), slices(all) {}
+    void run(std::size_t number) const override { job.run(number, slices[number]); }
+    const SliceJob& job;
+    std::span<const Slice> slices;
+  };
+  state_of(*core_).jobs.run(slices_.size(), Loop(job, slices_));
 }
 
 } // namespace muster::detail

@@ -44,17 +44,16 @@ const ComponentInfo& declared_component(WorldCore& core, const RuntimeType& type
   return *TypeAccess::info(type).component;
 }
 
-Request runtime_request(WorldCore& core, Edit edit, Entity entity, const RuntimeType& type,
-                        const void* source, Value& value) {
-  const ComponentInfo& info = declared_component(core, type, name_of(edit));
-  value = {info.copy, const_cast<void*>(source)};
-  if (edit == Edit::add && info.make == nullptr) {
+Edit runtime_edit(WorldCore& core, Verb verb, Entity entity, const RuntimeType& type,
+                  const void* source) {
+  const ComponentInfo& info = declared_component(core, type, name_of(verb));
+  if (verb != Verb::add) {
+    return entity_edit(verb, entity, &info, {info.copy, const_cast<void*>(source)});
+  }
+  if (info.make == nullptr) {
     fail(Errc::bad_argument, {"add", info.name, entity}, "the type has no default constructor");
   }
-  return {.edit = edit,
-          .entity = entity,
-          .type = &info,
-          .values = edit == Edit::add ? info.make : (edit == Edit::set ? &value : nullptr)};
+  return entity_edit(verb, entity, &info, *info.make);
 }
 
 RuntimeValue copy_component(WorldCore& core, const RuntimeType& type, Entity entity) {
@@ -75,8 +74,8 @@ void* field_address(const WorldCore& core, const RuntimeType& type, FieldPlace p
     fail(Errc::bad_argument, {call, type.name(), entity},
          "with Layout::fields only a field has an address");
   }
-  if (writes && component.tracked) {
-    note_write(column, location.row(), true);
+  if (writes) {
+    static_cast<void>(core.directory.find_mut(component, entity, true));
   }
   if (component.info.split != nullptr) {
     return column.split_row(location.row()).part(place.outer_offset, place.outer_size) +

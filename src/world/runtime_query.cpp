@@ -7,8 +7,7 @@ namespace muster {
 namespace detail {
 
 ResolvedSpec resolve_spec(WorldCore& core, const QuerySpec& spec) {
-  WorldState& state = state_of(core, "query");
-  require_unshared(state, "query", "make the query before the loop");
+  WorldState& state = unshared_state_of(core, "query", "make the query before the loop");
   ResolvedSpec resolved{};
   Vector<TermKey> terms(&state.memory);
   Vector<const Component*> data(&state.memory);

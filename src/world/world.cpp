@@ -1,6 +1,5 @@
 #include <muster/world/world.hpp>
 
-#include "base/thread_pool.hpp"
 #include "storage/rows.hpp"
 #include "world/maintenance.hpp"
 #include "world/state.hpp"
@@ -15,23 +14,6 @@ using detail::WorldCore;
 using detail::WorldState;
 using StateAllocator = std::pmr::polymorphic_allocator<WorldState>;
 
-void choose_executor(WorldState& state, const WorldOptions& options) {
-  if (options.executor != nullptr) {
-    state.executor = options.executor->concurrency() > 1 ? options.executor : nullptr;
-    return;
-  }
-  if (options.threads > detail::max_threads) {
-    detail::fail_limit({"World"}, detail::max_threads, "threads");
-  }
-  const unsigned threads =
-      options.threads != 0 ? options.threads : std::thread::hardware_concurrency();
-  if (threads > 1) {
-    state.own_executor =
-        detail::Box<Executor>::make<detail::ThreadPool>(state.memory, state.memory, threads);
-    state.executor = state.own_executor.get();
-  }
-}
-
 WorldState& make_state(const WorldOptions& options) {
   if (options.backlog == 0) {
     detail::fail(Errc::bad_argument, {"World"}, "the backlog must be at least 1");
@@ -42,7 +24,7 @@ WorldState& make_state(const WorldOptions& options) {
   auto* state = allocator.new_object<WorldState>(memory, options);
   detail::OnExit undo([&] { allocator.delete_object(state); });
   state->directory.entities.reserve(options.capacity);
-  choose_executor(*state, options);
+  state->jobs.use(options.executor, options.threads);
   undo.dismiss();
   return *state;
 }
@@ -164,7 +146,7 @@ void World::dispose() {
   if (disposed() || state_of(*core_).ending) {
     return;
   }
-  detail::require_idle(state_of(*core_), "dispose");
+  state_of(*core_).host.require_idle("dispose");
   detail::FirstError error;
   end_world(core_, error);
   error.rethrow();

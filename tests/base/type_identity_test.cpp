@@ -90,7 +90,7 @@ TEST(TypeIdentity, ManyTypesWorkUpToTheLimit) {
     type.hash = detail::hash_text(type.name);
     type.storage = static_cast<Storage>(1 + (number % 3));
     const detail::Value value = detail::value_of<const int&>(number);
-    detail::edit_component(route, detail::Edit::set, entities[number % 64], type, &value);
+    detail::edit_component(route, detail::Verb::set, entities[number % 64], type, &value);
   }
   for (int number = 0; number < count; ++number) {
     const detail::Directory& directory = route.core->directory;
@@ -106,7 +106,7 @@ TEST(TypeIdentity, ATypeWhoseShortcutIsTakenWorksAllTheSame) {
   squatter.hash = detail::component_info<Mine>.hash;
   World world;
   const Entity entity = world.spawn();
-  detail::edit_component({&detail::Handles::core(world)}, detail::Edit::add, entity, squatter,
+  detail::edit_component({&detail::Handles::core(world)}, detail::Verb::add, entity, squatter,
                          &detail::default_value<int>);
   EXPECT_FALSE(world.has<Mine>(entity));
   world.set(entity, Mine{1});

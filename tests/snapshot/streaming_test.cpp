@@ -322,7 +322,8 @@ TEST_F(Streaming, ALoadedEntityTakesTheListsOfItsSave) {
   EXPECT_TRUE(world.sources<Road>(e[4]).empty());
 }
 
-// After the load, no one order of making the four links would give the lists of all four entities.
+// Were the link from 0 to 3 to keep its place, no one order of making would give all four lists.
+// So the save's links count as the newest.
 TEST_F(Streaming, ListsThatALoadHasReorderedSurviveSavesAndCheckpoints) {
   world.link<Road>(e[0], e[2]);
   world.link<Road>(e[0], e[3]);
@@ -332,7 +333,7 @@ TEST_F(Streaming, ListsThatALoadHasReorderedSurviveSavesAndCheckpoints) {
   world.link<Road>(e[1], e[2]);
   ASSERT_OK(load(world, first));
   EXPECT_EQ(list_of(world.targets<Road>(e[0])), (Entities{e[2], e[3]}));
-  EXPECT_EQ(list_of(world.sources<Road>(e[3])), (Entities{e[0], e[1]}));
+  EXPECT_EQ(list_of(world.sources<Road>(e[3])), (Entities{e[1], e[0]}));
   EXPECT_EQ(list_of(world.targets<Road>(e[1])), (Entities{e[3], e[2]}));
   EXPECT_EQ(list_of(world.sources<Road>(e[2])), (Entities{e[1], e[0]}));
 

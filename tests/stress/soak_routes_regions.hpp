@@ -88,10 +88,50 @@ public:
         }
       }
     }
+    for (const Relation relation : {owes, needs, wed}) {
+      has_order_of_making(relation) ? void() : count_as_newest(relation);
+    }
     model_.null_dead_refs();
   }
 
 private:
+  /// Whether taking the links that lead both their lists, again and again, takes all of them.
+  [[nodiscard]] bool has_order_of_making(Relation relation) const {
+    Model rest = model_;
+    const auto leads = [&](Entity owner, Side side, Entity other) {
+      return !rest.alive(owner) || rest.nodes.at(owner).list(relation, side).front() == other;
+    };
+    const auto is_of_type = [&](const auto& pair) { return pair.first.relation == relation; };
+    for (;;) {
+      const auto first = std::ranges::find_if(rest.links, [&](const auto& pair) {
+        const Link& link = pair.first;
+        return is_of_type(pair) && leads(link.from, outgoing, link.to) &&
+               leads(link.to, incoming, link.from);
+      });
+      if (first == rest.links.end()) {
+        return std::ranges::none_of(rest.links, is_of_type);
+      }
+      rest.cut(Link(first->first));
+    }
+  }
+
+  /// Moves the region's links to the ends of the lists outside it.
+  void count_as_newest(Relation relation) {
+    for (auto& [entity, node] : model_.nodes) {
+      for (const Side side : {outgoing, incoming}) {
+        if (!region_.includes(entity)) {
+          Entities& list = node.list(relation, side);
+          Entities loaded = list;
+          std::erase_if(loaded, [&](Entity other) { return !region_.includes(other); });
+          std::erase_if(list, [&](Entity other) { return region_.includes(other); });
+          std::ranges::sort(loaded);
+          list.insert(list.end(), loaded.begin(), loaded.end());
+          sort_as_saved(entity, relation, side, list.size() - loaded.size());
+        }
+      }
+    }
+  }
+
   /// Whether an end outside the save has another link of a type that allows it only one.
   [[nodiscard]] bool is_taken(const Link& link, Entity end) const {
     const LinkTraits& type = link_traits[link.relation];
@@ -131,7 +171,9 @@ private:
   void sort_as_saved(Entity entity, Relation relation, Side side, std::size_t first) {
     Entities& list = model_.nodes.at(entity).list(relation, side);
     if (first < list.size()) {
-      const Entities& saved = region_.saved.nodes.at(entity).list(relation, side);
+      const auto known = region_.saved.nodes.find(entity);
+      const Entities saved =
+          known != region_.saved.nodes.end() ? known->second.list(relation, side) : Entities();
       const Entities present = list;
       std::ranges::sort(std::span(list).subspan(first), {}, [&](Entity other) {
         return std::pair(std::ranges::find(saved, other), std::ranges::find(present, other));

@@ -13,6 +13,7 @@ class Traps {
 public:
   explicit Traps(State& state) : state_(state), world_(state.world), model_(state.model) {
     world_.on_add<Trap>([this](Entity /*entity*/, const Trap& value) {
+      replacing_world = false; // The old world has ended, and what hooks do from here on counts.
       spring(value.number / verbs % verbs, value.target);
     });
     world_.on_remove<Trap>([this](Entity /*entity*/, const Trap& value) {

@@ -134,8 +134,7 @@ TEST(Readers, AWatchThatIsDroppedLeavesItsComponentsUnobservedAndOtherWatchesWor
   world.flush();
   const detail::Component& health =
       *detail::Handles::core(world).directory.known(detail::component_info<Health>);
-  EXPECT_EQ(health.observers, 0U);
-  EXPECT_FALSE(health.tracked);
+  EXPECT_EQ(health.observed, 0U);
   kept.read();
   world.destroy(entity);
   EXPECT_EQ(lists_of(kept.read()), (Lists{{{}, {entity}, {}}}));

@@ -25,7 +25,9 @@ enum class Errc : std::uint8_t {
   forbidden,
 };
 
-/// Thrown on misuse, in release builds too. The call that throws it has changed nothing.
+/// Thrown on misuse, in release builds too. A call that is refused has changed nothing. The error
+/// of a queued edit or of a hook comes later, from the call that applies the queue, and that call
+/// makes its other edits first.
 class MUSTER_VISIBLE Error : public std::runtime_error {
 public:
   Error(Errc code, const std::string& message) : std::runtime_error(message), code_(code) {}

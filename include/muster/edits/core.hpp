@@ -7,11 +7,15 @@
 #include <cstdint>
 #include <memory_resource>
 
+namespace muster {
+class World;
+}
+
 namespace muster::detail {
 
 struct EventTail;
 
-/// The part of a world that inline code reads. The rest is WorldState, which derives from it. A
+/// The part of a world that inline code reads, and the flags that say what the world is doing. A
 /// world that has ended is replaced by one shared, empty core, so reads need no test for that.
 struct WorldCore {
   explicit WorldCore(std::pmr::memory_resource& memory) noexcept
@@ -27,7 +31,10 @@ struct WorldCore {
   /// Jobs are under way, perhaps on several threads. Until they end, `depth` stays above zero and
   /// nothing structural changes. The disposed core has it set too, so loops test one flag.
   bool shared = false;
+  bool ending = false;     ///< The world is being emptied for good.
   bool restricted = false; ///< A system that does not take World& may be running.
+  std::uint32_t running_pipelines = 0;
+  World* owner = nullptr;
 };
 
 WorldCore& disposed_core() noexcept;

@@ -20,13 +20,13 @@ public:
   CountedRef& operator=(const CountedRef& other) noexcept {
     if (this != &other) {
       other.hold();
-      forget_module();
+      drop();
       world_ = other.world_;
       object_ = other.object_;
     }
     return *this;
   }
-  ~CountedRef() { forget_module(); }
+  ~CountedRef() { drop(); }
 
   /// Null after the world's end.
   [[nodiscard]] T* get() const noexcept { return world_->disposed ? nullptr : object_; }
@@ -39,7 +39,7 @@ private:
       retain(*object_);
     }
   }
-  void forget_module() const noexcept {
+  void drop() const noexcept {
     if (world_.listed()) {
       release(*object_);
     }

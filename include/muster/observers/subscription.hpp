@@ -10,7 +10,7 @@
 
 namespace muster {
 namespace detail {
-class Hooks;
+struct Handles;
 }
 
 /// A hook's handle. The hook lasts until cancel() on any copy; dropping the handle changes nothing.
@@ -22,7 +22,7 @@ public:
   void cancel() const noexcept;
 
 private:
-  friend class detail::Hooks;
+  friend struct detail::Handles;
   Subscription(detail::WorldCore& core, std::uint64_t id) noexcept : world_(core), id_(id) {}
 
   detail::WorldRef world_;

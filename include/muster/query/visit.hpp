@@ -9,6 +9,8 @@
 namespace muster::detail {
 
 class Window;
+void retain(Window& window) noexcept;
+void release(Window& window) noexcept;
 
 /// What makes one query match fewer rows than others of its type.
 struct Narrowing {

@@ -5,9 +5,14 @@
 #include <muster/edits/core.hpp>
 #include <muster/schema/value.hpp>
 
+#include <atomic>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+
+namespace muster {
+class RuntimeType;
+}
 
 namespace muster::detail {
 
@@ -19,6 +24,17 @@ struct ResourceKey {
 };
 
 struct ResourceBody : Boxed {
+  /// Says that the value may be written from now on. Several threads may call this at once.
+  void note_lent() noexcept {
+    if (written_flag != nullptr) [[unlikely]] {
+      lent.store(true, std::memory_order_relaxed);
+      written_flag->store(true, std::memory_order_relaxed);
+    }
+  }
+
+  /// It is not null if the value may hold a Ref. See Feed::written_flag.
+  std::atomic<bool>* written_flag = nullptr;
+  std::atomic<bool> lent{false};
   /// A load or rollback has taken it away. It stays, as systems may hold its address.
   bool hidden = false;
 };
@@ -30,6 +46,16 @@ template <class T> struct ResourceOf final : ResourceBody {
   T value;
 };
 
+/// What lets the core keep a type as a resource.
+struct ResourceType {
+  const TypeId* id;
+  void* (*value_in)(ResourceBody& body) noexcept;
+  Box<ResourceBody> (*make)(const RuntimeType& type, std::pmr::memory_resource& memory,
+                            void* from); ///< Moves the value.
+  /// Has this module's code end a value that another made. Null for a type defined at run time.
+  void (*adopt)(Box<ResourceBody>& body) noexcept;
+};
+
 /// Error: disposed.
 Resources& resources_of(WorldCore& core, const char* call);
 /// The same, if the resource exists or can be added now.
@@ -37,6 +63,8 @@ Resources& resources_to_set(WorldCore& core, const ResourceKey& key);
 ResourceBody* find_resource(const Resources& resources, const ResourceKey& key);
 /// Also one that is hidden.
 ResourceBody* find_resource_to_set(const Resources& resources, const ResourceKey& key);
+/// After a resource was overwritten: shows it, if it was hidden.
+void note_resource_set(Resources& resources, ResourceBody& body) noexcept;
 /// Error: missing_resource.
 ResourceBody& require_resource(const Resources& resources, const ResourceKey& key);
 void add_resource(Resources& resources, const ResourceKey& key, Box<ResourceBody> body);
@@ -52,7 +80,7 @@ std::remove_cvref_t<Arg>& set_resource(Resources& resources, std::pmr::memory_re
   const ResourceKey key{&type_id<T>, name};
   if (ResourceBody* known = find_resource_to_set(resources, key)) {
     overwrite(value_of<T>(*known), std::forward<Arg>(argument));
-    known->hidden = false;
+    note_resource_set(resources, *known);
     return value_of<T>(*known);
   }
   auto body =

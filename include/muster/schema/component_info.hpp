@@ -190,8 +190,18 @@ template <Storable T> inline constexpr const ComponentInfo& component_info = che
 
 /// The component types of one spawn call, in the order of its arguments.
 struct BundleKey : TypeKey {
+  static constexpr std::size_t packed_alignment = 2 * sizeof(void*);
+
   std::span<const ComponentInfo* const> components;
+  /// The bytes that the values take side by side. Zero unless all are plain and can be so aligned.
+  std::size_t packed_size = 0;
 };
+
+template <class... Ts> constexpr std::size_t packed_size_of() noexcept {
+  constexpr std::size_t step = BundleKey::packed_alignment;
+  constexpr bool packs = ((is_plain<Ts> && alignof(Ts) <= step) && ...);
+  return packs ? (std::size_t{0} + ... + ((sizeof(Ts) + step - 1) / step * step)) : 0;
+}
 
 template <class... Ts> constexpr std::uint64_t hash_components() {
   std::uint64_t hash = sizeof...(Ts);
@@ -204,6 +214,7 @@ inline constexpr std::array<const ComponentInfo*, sizeof...(Ts)> component_infos
     &component_info<Ts>...};
 
 template <class... Ts>
-inline constinit BundleKey bundle_key{{hash_components<Ts...>()}, component_infos<Ts...>};
+inline constinit BundleKey bundle_key{
+    {hash_components<Ts...>()}, component_infos<Ts...>, packed_size_of<Ts...>()};
 
 } // namespace muster::detail

@@ -18,6 +18,13 @@ class Graph;
 class Tracker;
 struct TypeInfo;
 
+/// A set of the change feed's signals, one bit for each (see edits/observer.hpp). The three highest
+/// bits are storage's own. They mark types for which an edit is more than a value and its bit.
+using Signals = std::uint32_t;
+inline constexpr Signals link_type_bit = Signals{1} << 31;
+inline constexpr Signals retained_type_bit = Signals{1} << 30;
+inline constexpr Signals tracked_type_bit = Signals{1} << 29;
+
 /// A user's own pool.
 class MUSTER_VISIBLE ValueSource {
 public:
@@ -56,9 +63,9 @@ struct Component {
   }
 
   ColumnTable columns;
-  /// Hooks, watches, rules and the like that depend on this type. While there are none and it is
-  /// not tracked, an edit can be a bare bit flip.
-  std::uint32_t observers = 0;
+  /// What an edit of this type has to tell or heed. While it is zero, an edit can be a bare bit
+  /// flip.
+  Signals observed = 0;
   bool tracked = false; ///< Writes are stamped.
   /// The Directory::era in which a value was last given out for writing by handle. Zero for never.
   mutable std::atomic<std::uint64_t> lent_in{0};

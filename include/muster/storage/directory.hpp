@@ -82,6 +82,12 @@ public:
   }
   [[nodiscard]] bool has(const ComponentInfo& type, Entity entity) const;
 
+  /// If this holds, the entity has a row, is no prefab, and has nothing disabled.
+  [[nodiscard]] MUSTER_INLINE bool is_in_plain_view(Entity entity) const noexcept {
+    const Location location = entities.locate(entity);
+    return location.placed() && (hiding_chunks & bit_of(location.chunk())) == 0;
+  }
+
   /// Like find, for writing.
   template <class T> [[nodiscard]] MUSTER_INLINE T* find_mut(Entity entity, bool marked) const {
     Cell cell = guess<T>(entity);
@@ -119,8 +125,10 @@ public:
 
   /// Whether a write may still come through a reference that was given out, and so go unstamped.
   [[nodiscard]] bool is_lent(const Component& component) const noexcept {
-    return component.is_sparse() ? component.lent_in != 0 : component.lent_in == era;
+    return component.is_sparse() ? component.lent_in != 0 : component.lent_in >= references_from;
   }
+
+  void end_references() noexcept { references_from = ++era; }
 
   /// Makes room, so that the next add cannot fail.
   void reserve_one() { components_.reserve_one(); }
@@ -143,7 +151,12 @@ public:
   Limits limits;
   EntityIndex entities;
   bool tracks = false;   ///< Some component is tracked, or was.
-  std::uint64_t era = 1; ///< Changes when all references end, apart from those to sparse values.
+  std::uint64_t era = 1; ///< Grows with each flush, compact, load and rollback.
+  /// References that were given out before this era have ended, apart from those to sparse values.
+  std::uint64_t references_from = 1;
+  /// A bit for each chunk number modulo 64, set once such a chunk has prefabs or disables anything.
+  Word hiding_chunks = 0;
+  bool stable_rows = false; ///< A flush moves no row, and so ends no reference.
 
 private:
   MUSTER_INLINE void note_lent(const Component& component) const noexcept {

@@ -48,6 +48,12 @@ class EntityIndex {
 
 public:
   struct Copy {
+    /// Where a handle would lead. A live entity may have no place in it yet.
+    [[nodiscard]] Location locate(Entity entity) const noexcept {
+      return {entity.index() < slots.size() ? slots[entity.index()] ^ entity.bits()
+                                            : Location::first_free};
+    }
+
     std::vector<std::uint64_t> slots;
     std::vector<Entity> floors;
     std::uint32_t first_free = no_slot;
@@ -75,6 +81,15 @@ public:
   }
   [[nodiscard]] MUSTER_INLINE Location locate(Entity entity) const noexcept {
     return in_range(entity) ? locate_in_range(entity) : Location{Location::first_free};
+  }
+
+  MUSTER_INLINE void prefetch_slot(Entity entity) const noexcept {
+    prefetch(in_range(entity) ? slots_ + entity.index() : nullptr);
+  }
+
+  /// The free slots form a chain, so each issue would otherwise wait for its slot.
+  void prefetch_next_free() const noexcept {
+    prefetch(first_free_ != no_slot ? slots_ + first_free_ : nullptr);
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return live_count_; }

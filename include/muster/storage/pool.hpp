@@ -16,6 +16,8 @@ public:
 
   /// Makes sure that there are that many slots, free or not.
   void reserve(std::size_t count);
+  /// Makes sure that that many can be taken.
+  void reserve_free(std::size_t count);
   void* take();
   void give_back(void* slot) noexcept;
 

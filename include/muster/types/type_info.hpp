@@ -5,21 +5,10 @@
 #include <muster/schema/reflect.hpp>
 
 namespace muster {
-class RuntimeType;
 class ValueView;
-} // namespace muster
+}
 
 namespace muster::detail {
-
-/// What lets the core keep a type as a resource.
-struct ResourceType {
-  const TypeId* id;
-  void* (*value_in)(ResourceBody& body) noexcept;
-  Box<ResourceBody> (*make)(const RuntimeType& type, std::pmr::memory_resource& memory,
-                            void* from); ///< Moves the value.
-  /// Has this module's code end a value that another made. Null for a type defined at run time.
-  void (*adopt)(Box<ResourceBody>& body) noexcept;
-};
 
 /// All that is known of a declared type, in each of the roles that it can have.
 struct TypeInfo {

@@ -30,10 +30,10 @@ public:
     return detail::spawn_rows(route_, count, initialise);
   }
   Entity clone(Entity entity) const {
-    return detail::copy_entity(route_, detail::Edit::clone, entity);
+    return detail::copy_entity(route_, detail::Verb::clone, entity);
   }
   Entity instantiate(Entity prefab) const {
-    return detail::copy_entity(route_, detail::Edit::instantiate, prefab);
+    return detail::copy_entity(route_, detail::Verb::instantiate, prefab);
   }
   std::vector<Entity> instantiate_many(std::size_t count, Entity prefab) const {
     return detail::instantiate_many(route_, prefab, count);
@@ -57,14 +57,14 @@ public:
   void enable(Entity entity, bool on) const { detail::enable(route_, entity, on); }
 
   void add(Entity entity, const RuntimeType& type) const {
-    detail::runtime_edit(route_, detail::Edit::add, entity, type);
+    detail::edit_by_type(route_, detail::Verb::add, entity, type);
   }
   void set(Entity entity, const RuntimeValue& value) const {
-    detail::runtime_edit(route_, detail::Edit::set, entity, value.type(),
+    detail::edit_by_type(route_, detail::Verb::set, entity, value.type(),
                          detail::TypeAccess::value(value));
   }
   void remove(Entity entity, const RuntimeType& type) const {
-    detail::runtime_edit(route_, detail::Edit::remove, entity, type);
+    detail::edit_by_type(route_, detail::Verb::remove, entity, type);
   }
 
   template <detail::DefaultLink R> void link(Entity from, Entity to) const {
@@ -85,8 +85,8 @@ private:
   explicit Commands(detail::Route route) noexcept : route_(route) {}
 
   [[nodiscard]] const detail::WorldCore* core() const noexcept { return route_.core; }
-  template <detail::Edit Kind, class T> void batch(const detail::Request& request) const {
-    detail::submit_request(route_, request);
+  template <detail::Verb Kind, class T> void batch(const detail::Edit& edit) const {
+    detail::submit(route_, edit);
   }
 
   detail::Route route_;
@@ -102,9 +102,9 @@ struct Handles {
   template <class Sink> static const WorldCore* world_of(const Sink& commands) noexcept {
     return commands.core();
   }
-  template <Edit Kind, class T, class Sink>
-  static void batch(const Sink& commands, const Request& request) {
-    commands.template batch<Kind, T>(request);
+  template <Verb Kind, class T, class Sink>
+  static void batch(const Sink& commands, const Edit& edit) {
+    commands.template batch<Kind, T>(edit);
   }
   template <class Q> static auto rows_of(const Q& query) noexcept { return query.rows(); }
   template <class Handle> static WorldCore& core(const Handle& handle) noexcept {

@@ -58,7 +58,7 @@ public:
     } else {
       static_assert(listed<Update<T>>, "muster: set needs T or Update<T> in CommandsFor's list");
       const detail::Value erased = detail::value_of<Arg>(value);
-      detail::edit_component(route_, detail::Edit::update, entity, detail::component_info<T>,
+      detail::edit_component(route_, detail::Verb::update, entity, detail::component_info<T>,
                              &erased);
     }
   }
@@ -81,13 +81,13 @@ private:
   }
 
   [[nodiscard]] const detail::WorldCore* core() const noexcept { return route_.core; }
-  template <detail::Edit Kind, class T> void batch(const detail::Request& request) const {
-    if constexpr (Kind == detail::Edit::destroy || Kind == detail::Edit::enable) {
-      static_assert(Kind == detail::Edit::add,
+  template <detail::Verb Kind, class T> void batch(const detail::Edit& edit) const {
+    if constexpr (Kind == detail::Verb::destroy || Kind == detail::Verb::enable) {
+      static_assert(Kind == detail::Verb::add,
                     "muster: CommandsFor cannot destroy or enable; take Commands");
     } else {
       check_listed<T>();
-      detail::submit_request(route_, request);
+      detail::submit(route_, edit);
     }
   }
 

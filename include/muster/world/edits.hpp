@@ -2,6 +2,7 @@
 
 #include <muster/base/entity.hpp>
 #include <muster/edits/core.hpp>
+#include <muster/edits/edit.hpp>
 #include <muster/schema/component_info.hpp>
 
 #include <array>
@@ -16,65 +17,34 @@
 
 namespace muster::detail {
 
-class CommandQueue;
-struct Bundle;
-class QueryPlan;
+/// Makes any structural call, at once or queued. Returns the entity that it makes, if any.
+Entity submit(Route route, const Edit& edit);
 
-/// Where a structural call goes: into `queue`, or with none straight to the world.
-struct Route {
-  WorldCore* core;
-  CommandQueue* queue = nullptr;
-};
-
-/// `update` is a set that must not insert, and `relink` a link that overwrites the value.
-enum class Edit : std::uint8_t {
-  spawn,
-  clone,
-  destroy,
-  add,
-  set,
-  remove,
-  enable,
-  disable,
-  update,
-  destroy_later,
-  link,
-  relink,
-  unlink,
-  make_prefab,
-  instantiate
-};
-
-/// Any structural call, with its types not yet resolved for the world.
-struct Request {
-  Edit edit{};
-  Entity entity{};
-  const ComponentInfo* type = nullptr; ///< Null where the whole entity is meant.
-  const Value* values = nullptr;
-  const BundleKey* bundle = nullptr; ///< For spawn.
-  QueryPlan* plan = nullptr;         ///< For a batch edit, in place of `entity`.
-  const Entity* pending = nullptr;   ///< Where `entity` will be found when the call is made.
-  Entity target{};                   ///< Of a link.
-  const Entity* pending_target = nullptr;
-};
-
+// The commonest calls have entries of their own, whose arguments fit in registers.
 Entity spawn_values(Route route, const BundleKey& key, const Value* values);
-/// Spawns if no hook or queue is involved, and leaves it to the caller to copy the plain values in.
-/// Else the entity is null.
-Spawned try_spawn_cells(WorldCore& core, const BundleKey& key);
-/// `edit` is clone or instantiate.
-Entity copy_entity(Route route, Edit edit, Entity original);
-std::vector<Entity> instantiate_many(Route route, Entity prefab, std::size_t count);
-void make_prefab(Route route, Entity root);
 void destroy(Route route, Entity entity);
-void destroy_later(Route route, Entity entity);
-void enable(Route route, Entity entity, bool on);
-void edit_component(Route route, Edit edit, Entity entity, const ComponentInfo& type,
+void edit_component(Route route, Verb verb, Entity entity, const ComponentInfo& type,
                     const Value* value);
-void edit_link(Route route, const Request& request);
-void edit_matches(Route route, const Request& request);
-/// Makes the call that a request describes. Returns the entity that it makes, if any.
-Entity submit_request(Route route, const Request& request);
+/// For a link without an argument, or an unlink.
+void edit_link(Route route, Verb verb, Entity from, Entity to, const ComponentInfo& type);
+/// Spawns if no observer or queue is involved, and leaves it to the caller to copy the plain values
+/// in. Else the entity is null.
+Spawned try_spawn_cells(WorldCore& core, const BundleKey& key);
+
+/// `verb` is clone or instantiate.
+inline Entity copy_entity(Route route, Verb verb, Entity original) {
+  return submit(route, copy_edit(verb, original));
+}
+std::vector<Entity> instantiate_many(Route route, Entity prefab, std::size_t count);
+inline void make_prefab(Route route, Entity root) {
+  submit(route, entity_edit(Verb::make_prefab, root));
+}
+inline void destroy_later(Route route, Entity entity) {
+  submit(route, entity_edit(Verb::destroy_later, entity));
+}
+inline void enable(Route route, Entity entity, bool on) {
+  submit(route, entity_edit(on ? Verb::enable : Verb::disable, entity));
+}
 
 // For the archetype of a bundle. Error: during_iteration.
 void reserve_rows(WorldCore& core, const BundleKey& key, std::size_t count);
@@ -95,9 +65,9 @@ public:
 
 private:
   WorldCore* core_;
-  CommandQueue* queue_; ///< Null if the rows are made at once.
+  EditQueue* queue_; ///< Null if the rows are made at once.
   Scope scope_;
-  const Bundle* bundle_;
+  const BundleKey* key_;
   std::vector<Entity> entities_;
   std::size_t added_ = 0;
 };
@@ -177,14 +147,13 @@ template <class F> std::vector<Entity> spawn_rows(Route route, std::size_t count
                     static_cast<std::invoke_result_t<F&, std::size_t>*>(nullptr));
 }
 
-/// The entity's cell for T, if it can be edited inline: no queue or hook is involved.
+/// The entity's cell for T, if it can be edited inline: no queue or observer is involved.
 template <class T> MUSTER_INLINE Cell direct_cell(Route route, Entity entity) noexcept {
   if (route.queue != nullptr) {
     return {};
   }
   Cell cell = route.core->directory.guess<T>(entity);
-  if (cell.entry == nullptr || (route.core->depth | cell.component->observers |
-                                std::uint32_t{cell.component->tracked}) != 0) [[unlikely]] {
+  if (cell.entry == nullptr || (route.core->depth | cell.component->observed) != 0) [[unlikely]] {
     return {};
   }
   return cell;
@@ -231,7 +200,7 @@ template <class T> MUSTER_INLINE void add(Route route, Entity entity) {
       }
     }
   }
-  edit_component(route, Edit::add, entity, component_info<T>, &default_value<T>);
+  edit_component(route, Verb::add, entity, component_info<T>, &default_value<T>);
 }
 
 template <class Arg> MUSTER_INLINE void set(Route route, Entity entity, Arg&& argument) {
@@ -246,11 +215,11 @@ template <class Arg> MUSTER_INLINE void set(Route route, Entity entity, Arg&& ar
     // Only this copy has its address taken, so on the inline path the value stays in registers.
     const T copy = static_cast<const T&>(argument);
     const Value value = value_of<const T&>(copy);
-    edit_component(route, Edit::set, entity, component_info<T>, &value);
+    edit_component(route, Verb::set, entity, component_info<T>, &value);
     return;
   }
   const Value value = value_of<Arg>(argument);
-  edit_component(route, Edit::set, entity, component_info<T>, &value);
+  edit_component(route, Verb::set, entity, component_info<T>, &value);
 }
 
 template <class T> MUSTER_INLINE void remove(Route route, Entity entity) {
@@ -260,36 +229,31 @@ template <class T> MUSTER_INLINE void remove(Route route, Entity entity) {
       return;
     }
   }
-  edit_component(route, Edit::remove, entity, component_info<T>, nullptr);
+  edit_component(route, Verb::remove, entity, component_info<T>, nullptr);
 }
 
 template <class T> void enable(Route route, Entity entity, bool on) {
-  edit_component(route, on ? Edit::enable : Edit::disable, entity, component_info<T>, nullptr);
+  edit_component(route, on ? Verb::enable : Verb::disable, entity, component_info<T>, nullptr);
 }
 
-template <class R>
-Request link_request(Edit edit, Entity from, Entity to, const Value* value) noexcept {
-  return {.edit = edit,
-          .entity = from,
-          .type = &component_info<Linked<R>>,
-          .values = value,
-          .target = to};
+template <class R> Edit link_edit(Verb verb, Entity from, Entity to, Value value = {}) noexcept {
+  return entity_edit(verb, from, &component_info<Linked<R>>, value, to);
 }
 
 template <class R>
 concept DefaultLink = LinkType<R> && std::is_default_constructible_v<R>;
 
 template <class R> void link(Route route, Entity from, Entity to) {
-  edit_link(route, link_request<R>(Edit::link, from, to, &default_value<R>));
+  edit_link(route, Verb::link, from, to, component_info<Linked<R>>);
 }
 
 template <class Arg> void link(Route route, Entity from, Entity to, Arg&& argument) {
-  const Value value = value_of<Arg>(argument);
-  edit_link(route, link_request<std::remove_cvref_t<Arg>>(Edit::relink, from, to, &value));
+  submit(route,
+         link_edit<std::remove_cvref_t<Arg>>(Verb::relink, from, to, value_of<Arg>(argument)));
 }
 
 template <class R> void unlink(Route route, Entity from, Entity to) {
-  edit_link(route, link_request<R>(Edit::unlink, from, to, nullptr));
+  edit_link(route, Verb::unlink, from, to, component_info<Linked<R>>);
 }
 
 } // namespace muster::detail

@@ -17,8 +17,7 @@ EntityRange link_targets(WorldCore& core, const ComponentInfo& type, Entity from
 EntityRange link_sources(WorldCore& core, const ComponentInfo& type, Entity to);
 bool has_link(const WorldCore& core, const ComponentInfo& type, Entity from, Entity to);
 /// Errors: dead_entity, missing_component.
-void* link_value(WorldCore& core, const ComponentInfo& type, Entity from, Entity to,
-                 const char* call);
+void* link_value(WorldCore& core, const ComponentInfo& type, Entity from, Entity to, bool writes);
 EntityRange ancestors_of(WorldCore& core, Entity entity);
 EntityRange descendants_of(WorldCore& core, Entity entity);
 
@@ -46,12 +45,12 @@ public:
     return detail::has_link(*core_, detail::link_tag<R>, from, to);
   }
   [[nodiscard]] const R& get(Entity from, Entity to) const {
-    return *static_cast<R*>(detail::link_value(*core_, detail::link_tag<R>, from, to, "get"));
+    return *static_cast<R*>(detail::link_value(*core_, detail::link_tag<R>, from, to, false));
   }
   [[nodiscard]] R& get_mut(Entity from, Entity to) const
     requires(!std::is_const_v<R>)
   {
-    return *static_cast<R*>(detail::link_value(*core_, detail::link_tag<R>, from, to, "get_mut"));
+    return *static_cast<R*>(detail::link_value(*core_, detail::link_tag<R>, from, to, true));
   }
 
   [[nodiscard]] detail::EntityRange ancestors(Entity entity) const

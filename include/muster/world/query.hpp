@@ -7,7 +7,7 @@
 #include <muster/query/row_loop.hpp>
 #include <muster/query/sorted_loop.hpp>
 #include <muster/query/terms.hpp>
-#include <muster/query/tree_loop.hpp>
+#include <muster/relations/tree_loop.hpp>
 #include <muster/world/commands.hpp>
 #include <muster/world/commands_for.hpp>
 #include <muster/world/declarations.hpp>
@@ -63,7 +63,8 @@ public:
     }
   }
 
-  /// Like each, but skips entities that were destroyed or disabled earlier in the loop.
+  /// Like each, but skips entities that were destroyed, by a cascade too, or disabled earlier in
+  /// the loop.
   template <detail::Callable F> void each_flexible(F&& f) const {
     if constexpr (fits<F>()) {
       detail::Scope scope(checked("each_flexible"), "each_flexible");
@@ -110,7 +111,7 @@ public:
                   "terms, and a pointer to const for each of the parent's components");
     if constexpr (declared && Tree::template fits<F>) {
       detail::Scope scope(checked("each_parents_first"), "each_parents_first");
-      Tree::run(*visit().plan(), f);
+      Tree::run(*world_, *visit().plan(), f);
       scope.close();
     }
   }
@@ -154,7 +155,13 @@ public:
   [[nodiscard]] std::size_t count() const {
     return world_->disposed ? 0 : detail::count_matches(*detail::Visit(*plan_, narrowing()).plan());
   }
-  [[nodiscard]] bool contains(Entity entity) const noexcept {
+  [[nodiscard]] MUSTER_INLINE bool contains(Entity entity) const noexcept {
+    if constexpr (!narrowed && Census::template count<detail::Role::any_of>() == 0) {
+      const detail::Directory& directory = world_->directory;
+      if (directory.is_in_plain_view(entity)) [[likely]] {
+        return detail::has_mentioned(directory, entity, detail::Mentions<Terms...>{});
+      }
+    }
     return !world_->disposed && detail::query_contains(*plan_, narrowing(), entity);
   }
   /// The matches, in the order of each.
@@ -221,7 +228,7 @@ public:
   template <detail::DefaultStorable T> void add_all() const { add_all<T>(direct<T>("add_all")); }
   template <detail::DefaultStorable T, detail::CommandSink C>
   void add_all(const C& commands) const {
-    edit<detail::Edit::add, T>(commands, "add_all", &detail::default_value<T>);
+    edit<detail::Verb::add, T>(commands, "add_all", &detail::default_value<T>);
   }
   template <detail::CopyableStorable T> void set_all(const T& value) const {
     set_all(direct<T>("set_all"), value);
@@ -229,11 +236,11 @@ public:
   template <detail::CopyableStorable T, detail::CommandSink C>
   void set_all(const C& commands, const T& value) const {
     const detail::Value erased = detail::value_of<const T&>(value);
-    edit<detail::Edit::set, T>(commands, "set_all", &erased);
+    edit<detail::Verb::set, T>(commands, "set_all", &erased);
   }
   template <detail::Storable T> void remove_all() const { remove_all<T>(direct<T>("remove_all")); }
   template <detail::Storable T, detail::CommandSink C> void remove_all(const C& commands) const {
-    edit<detail::Edit::remove, detail::Presence<T>>(commands, "remove_all");
+    edit<detail::Verb::remove, detail::Presence<T>>(commands, "remove_all");
   }
   /// Matches that have no T are left alone.
   template <detail::Storable T> void enable_all(bool on) const {
@@ -241,12 +248,12 @@ public:
   }
   template <detail::Storable T, detail::CommandSink C>
   void enable_all(const C& commands, bool on) const {
-    edit<detail::Edit::enable, detail::Presence<T>>(
-        commands, "enable_all", nullptr, on ? detail::Edit::enable : detail::Edit::disable);
+    edit<detail::Verb::enable, detail::Presence<T>>(
+        commands, "enable_all", nullptr, on ? detail::Verb::enable : detail::Verb::disable);
   }
   void destroy_all() const { destroy_all(direct<>("destroy_all")); }
   template <detail::CommandSink C> void destroy_all(const C& commands) const {
-    edit<detail::Edit::destroy, void>(commands, "destroy_all");
+    edit<detail::Verb::destroy, void>(commands, "destroy_all");
   }
 
 private:
@@ -342,24 +349,28 @@ private:
     detail::check_edit<Ts...>(*world_, call);
     return detail::Handles::make<Commands>(route);
   }
-  template <detail::Edit Kind, class T, class C>
+  template <detail::Verb Kind, class T, class C>
   void edit(const C& commands, const char* call, const detail::Value* value = nullptr,
-            detail::Edit kind = Kind) const {
+            detail::Verb verb = Kind) const {
     detail::require_same_world(world_, detail::Handles::world_of(commands), call);
-    detail::Request request{.edit = kind, .values = value, .plan = plan_};
+    detail::Edit batch{.verb = verb,
+                       .is_batch = true,
+                       .entity{},
+                       .value = value != nullptr ? *value : detail::Value{},
+                       .plan = plan_};
     if constexpr (!std::is_void_v<T>) {
-      request.type = &detail::component_info<T>;
+      batch.subject = &detail::component_info<T>;
     }
     if constexpr (narrowed) {
       detail::Scope scope(*world_, call);
-      const auto submit = [](const void* sink, const detail::Request& one) {
+      const auto send = [](const void* sink, const detail::Edit& one) {
         detail::Handles::batch<Kind, T>(*static_cast<const C*>(sink), one);
       };
-      detail::edit_each(*world_, *detail::Visit(*plan_, narrowing()).plan(), request, submit,
+      detail::edit_each(*world_, *detail::Visit(*plan_, narrowing()).plan(), batch, send,
                         &commands);
       scope.close();
     } else {
-      detail::Handles::batch<Kind, T>(commands, request);
+      detail::Handles::batch<Kind, T>(commands, batch);
     }
   }
 

@@ -28,17 +28,29 @@ struct QueryRows {
 /// Errors: disposed, limit, type_conflict.
 QueryPlan& plan_query(WorldCore& core, const QueryKey& key);
 
+/// Whether an entity has what the terms require, and nothing that they exclude.
+template <class... Ms>
+MUSTER_INLINE bool has_mentioned(const Directory& directory, Entity entity,
+                                 TypeList<Ms...> /*terms*/) {
+  [[maybe_unused]] const auto passes = [&]<class M>(M /*term*/) {
+    if constexpr (M::role == Role::data || M::role == Role::with || M::role == Role::without) {
+      return directory.has<typename M::Type>(entity) != (M::role == Role::without);
+    } else {
+      return true;
+    }
+  };
+  return (passes(Ms{}) && ...);
+}
+
 std::vector<Entity> query_entities(QueryPlan& plan);
 
-void retain(Window& window) noexcept;
-void release(Window& window) noexcept;
 // Errors: disposed; during_iteration, inside a parallel loop.
 Window& open_window(WorldCore& core, const QueryKey& key);
 void advance_window(WorldCore& core, Window* window);
 
-/// Makes a batch edit of a narrowed query, one entity at a time, with `submit(context, request)`.
-void edit_each(WorldCore& core, QueryPlan& rows, Request request,
-               void (*submit)(const void*, const Request&), const void* context);
+/// Makes a batch edit of a narrowed query, one entity at a time, with `send(context, edit)`.
+void edit_each(WorldCore& core, QueryPlan& rows, const Edit& batch,
+               void (*send)(const void*, const Edit&), const void* context);
 
 /// The route of a batch edit that names no Commands. Error: undeclared, for a system's query.
 Route direct_route(const WorldRef& world, const char* call);
@@ -61,7 +73,8 @@ private:
   std::size_t offset_;
 };
 
-/// While one of these lives, the world notes each destroy and disable that is queued.
+/// While one of these lives, the world notes which entities the queued edits will destroy or
+/// disable.
 class FlexibleLoop {
 public:
   FlexibleLoop(WorldCore& core, QueryPlan& plan) noexcept;

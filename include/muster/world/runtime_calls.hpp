@@ -18,14 +18,13 @@ void declare(WorldCore& core, const RuntimeType& type, bool unknown = false);
 RuntimeType find_type(const WorldCore& core, std::string_view name);
 std::vector<RuntimeType> list_types(const WorldCore& core);
 
-/// The request for an add, set or remove. It points at `value`.
-Request runtime_request(WorldCore& core, Edit edit, Entity entity, const RuntimeType& type,
-                        const void* source, Value& value);
+/// The edit for an add, a remove, or a set of the value at `source`.
+Edit runtime_edit(WorldCore& core, Verb verb, Entity entity, const RuntimeType& type,
+                  const void* source);
 
-inline void runtime_edit(Route route, Edit edit, Entity entity, const RuntimeType& type,
+inline void edit_by_type(Route route, Verb verb, Entity entity, const RuntimeType& type,
                          const void* source = nullptr) {
-  Value value;
-  submit_request(route, runtime_request(*route.core, edit, entity, type, source, value));
+  submit(route, runtime_edit(*route.core, verb, entity, type, source));
 }
 
 // Errors: dead_entity, missing_component.

@@ -64,7 +64,7 @@ public:
   /// Copies the components, what is disabled, and the links from the entity, except single
   /// symmetric ones. Error: not_copyable.
   Entity clone(Entity entity) {
-    return detail::copy_entity(route("clone"), detail::Edit::clone, entity);
+    return detail::copy_entity(route("clone"), detail::Verb::clone, entity);
   }
   /// Gives the entity and its descendants the Prefab tag, which keeps them out of queries.
   void make_prefab(Entity root) { detail::make_prefab(route("make_prefab"), root); }
@@ -72,7 +72,7 @@ public:
   /// parent. Links, and the handles in declared types, that lead inside the tree lead to the
   /// copies.
   Entity instantiate(Entity prefab) {
-    return detail::copy_entity(route("instantiate"), detail::Edit::instantiate, prefab);
+    return detail::copy_entity(route("instantiate"), detail::Verb::instantiate, prefab);
   }
   /// Counts as `count` calls of instantiate.
   std::vector<Entity> instantiate_many(std::size_t count, Entity prefab) {
@@ -326,14 +326,14 @@ public:
   [[nodiscard]] std::vector<std::string_view> components(Entity entity) const;
 
   void add(Entity entity, const RuntimeType& type) {
-    detail::runtime_edit(route("add"), detail::Edit::add, entity, type);
+    detail::edit_by_type(route("add"), detail::Verb::add, entity, type);
   }
   void set(Entity entity, const RuntimeValue& value) {
-    detail::runtime_edit(route("set"), detail::Edit::set, entity, value.type(),
+    detail::edit_by_type(route("set"), detail::Verb::set, entity, value.type(),
                          detail::TypeAccess::value(value));
   }
   void remove(Entity entity, const RuntimeType& type) {
-    detail::runtime_edit(route("remove"), detail::Edit::remove, entity, type);
+    detail::edit_by_type(route("remove"), detail::Verb::remove, entity, type);
   }
   [[nodiscard]] bool has(Entity entity, const RuntimeType& type) const {
     return core_->directory.has(*detail::TypeAccess::info(type).component, entity);

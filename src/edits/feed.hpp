@@ -1,0 +1,165 @@
+#pragma once
+
+#include "base/unwind.hpp"
+#include "edits/observer.hpp"
+#include "edits/write_cursor.hpp"
+#include "storage/store.hpp"
+
+#include <muster/edits/core.hpp>
+
+#include <array>
+
+namespace muster::detail {
+
+/// The change feed: the one way by which other parts learn what the edit engine does.
+///
+/// An Observer is told at once. What observers want is kept as one word of Signals on each
+/// component and archetype, so an edit that nobody observes tests a word and goes on. Other parts
+/// catch up in bulk: on values by a WriteCursor, and on rows and links by the versions of chunks
+/// and graphs.
+class Feed {
+public:
+  Feed(std::pmr::memory_resource& memory, WorldCore& core, Store& store);
+
+  /// What a subscription covers: one component, or with null the edits of whole entities (spawn,
+  /// destroy, enable) whatever they hold.
+  using Subject = Component*;
+
+  /// Makes room, so that such a subscribe cannot fail.
+  void reserve(Signals signals, Subject subject);
+  /// Subscriptions are counted: each needs its own unsubscribe, when no call is under way.
+  void subscribe(Observer& observer, Signals signals, Subject subject = nullptr);
+  void unsubscribe(Observer& observer, Signals signals, Subject subject = nullptr) noexcept;
+  /// The same for every entity and every component, present or to come.
+  void subscribe_to_all(Observer& observer, Signals signals);
+  void unsubscribe_from_all(Observer& observer, Signals signals) noexcept;
+
+  /// A cursor that lasts until the flush after its last handle, for a reader that may outlive the
+  /// world.
+  WriteCursor& open_cursor(Component& component);
+  void drop_unused_cursors() noexcept;
+
+  /// Asks for `target_died` when the entity dies. A mark may outlast its reason.
+  void reserve_target(Entity entity) {
+    if (entity.index() / word_bits >= targets_.size()) [[unlikely]] {
+      grow_targets(entity);
+    }
+  }
+  void mark_target(Entity entity) noexcept {
+    targets_[entity.index() / word_bits] |= bit_of(entity.index());
+  }
+  [[nodiscard]] bool is_target(Entity entity) const noexcept {
+    return entity.index() / word_bits < targets_.size() &&
+           test_bit(targets_.data(), entity.index());
+  }
+
+  void request_end_of_call() noexcept { end_requested_ = true; }
+  /// Runs the user's code for an observer. An exception is thrown when the outermost call ends.
+  template <class Step> void attempt(Step&& step) noexcept {
+    error.attempt(std::forward<Step>(step));
+    if (error) [[unlikely]] {
+      core_.has_queued_work = true;
+    }
+  }
+
+  /// While one of these lives, observers run none of the user's hooks.
+  class Quiet {
+  public:
+    explicit Quiet(Feed& feed, bool quiet = true) noexcept
+        : quiet_(feed.quiet_), before_(std::exchange(quiet_, quiet_ || quiet)) {}
+    Quiet(const Quiet&) = delete;
+    Quiet& operator=(const Quiet&) = delete;
+    ~Quiet() { quiet_ = before_; }
+
+  private:
+    bool& quiet_;
+    bool before_;
+  };
+  [[nodiscard]] bool is_quiet() const noexcept { return quiet_; }
+
+  /// Whoever sets this asks for `catch_up` before the next destroy.
+  std::atomic<bool> written_flag{false};
+  FirstError error;    ///< For the end of the outermost call.
+  FirstError deferred; ///< An error that could not be thrown, for the next flush.
+
+  // The engine's side.
+
+  [[nodiscard]] Signals entity_signals() const noexcept { return entity_signals_; }
+  [[nodiscard]] bool has_observers(Signals signals) const noexcept {
+    return (subscribed_ & signals) != 0;
+  }
+  [[nodiscard]] bool is_end_requested() const noexcept { return end_requested_; }
+
+  /// Tells the signal's observers, if it is among `wanted`.
+  template <unsigned Number, auto Method, class... Args>
+  MUSTER_INLINE void tell(Signals wanted, Signal<Number, Method> signal,
+                          const Args&... args) const {
+    // By index, as an observer may run a hook that subscribes.
+    for (std::size_t at = 0; (wanted & signal) != 0 && at < subscribers_[Number].size(); ++at) {
+      (subscribers_[Number][at].observer->*Method)(args...);
+    }
+  }
+  template <unsigned Number, auto Method, class... Args>
+  void tell_all(Signal<Number, Method> signal, const Args&... args) const {
+    tell(subscribed_, signal, args...);
+  }
+  /// The first answer that is not empty.
+  template <unsigned Number, auto Method, class Question>
+  [[nodiscard]] auto ask(Signal<Number, Method> /*signal*/, const Question& question) const {
+    std::invoke_result_t<decltype(Method), Observer&, const Question&> answer;
+    for (std::size_t at = 0; answer.empty() && at < subscribers_[Number].size(); ++at) {
+      answer = (subscribers_[Number][at].observer->*Method)(question);
+    }
+    return answer;
+  }
+
+  void catch_up() {
+    if (written_flag.load(std::memory_order_relaxed)) [[unlikely]] {
+      tell_catch_up();
+    }
+  }
+  void tell_target_died(Entity entity) noexcept;
+  MUSTER_INLINE void end_call() noexcept {
+    if (end_requested_) {
+      end_requested_ = false;
+      tell_all(on::call_ended);
+    }
+  }
+  void fail_call() noexcept {
+    tell(std::exchange(end_requested_, false) ? subscribed_ : 0, on::call_failed);
+  }
+
+private:
+  struct Subscriber {
+    Observer* observer;
+    std::size_t count;
+  };
+  /// How many subscriptions there are to each signal.
+  struct Counts {
+    Signals change(Signals signals, bool up) noexcept;
+
+    std::array<std::uint32_t, on::count> each{};
+    Signals any = 0;
+  };
+
+  void count(Observer& observer, Signals signals, Subject subject, bool up) noexcept;
+  void count_for_all(Signals signals, bool up) noexcept;
+  void grow_targets(Entity entity);
+  void tell_catch_up();
+
+  std::pmr::memory_resource& memory_;
+  WorldCore& core_;
+  Store& store_;
+  Signals entity_signals_ = 0;
+  Signals subscribed_ = 0;
+  bool end_requested_ = false;
+  bool quiet_ = false;
+  Vector<Word> targets_; ///< By slot.
+  std::array<Vector<Subscriber>, on::count> subscribers_;
+  Vector<Counts> by_component_;
+  Counts of_entities_;
+  Counts of_all_;
+  Vector<Box<WriteCursor>> cursors_;
+};
+
+} // namespace muster::detail

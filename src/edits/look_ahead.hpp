@@ -1,0 +1,54 @@
+#pragma once
+
+#include "storage/store.hpp"
+
+#include <muster/edits/edit.hpp>
+
+namespace muster::detail {
+
+/// Prefetches what the coming destroys and links will touch.
+///
+/// Such an edit starts with loads that depend on each other: the entity's slot and lists, then its
+/// row and its link, then that link's neighbours. Each load is asked for one block of edits before
+/// the next, so the waits of many edits overlap. A guess that an earlier edit makes wrong costs
+/// only time.
+class LookAhead {
+public:
+  explicit LookAhead(const Store& store) noexcept : store_(store) {}
+
+  /// Comes before an edit, with the end of its queue. `due` is the edit at which the next block is.
+  MUSTER_INLINE void from(const Edit* edit, const Edit* end, const Edit*& due) noexcept {
+    if (end - edit >= 4 * block_size && edit >= due) [[unlikely]] {
+      due = edit + block_size;
+      advance(edit + (3 * block_size));
+    }
+  }
+
+private:
+  static constexpr std::ptrdiff_t block_size = 12;
+
+  /// What one block of edits names.
+  struct Block {
+    struct Target {
+      const Graph* graph;
+      Entity entity;
+    };
+
+    std::array<Entity, block_size> dying;
+    std::array<Target, block_size> targets;
+    std::size_t dying_count = 0;
+    std::size_t target_count = 0;
+    bool spawns = false;
+  };
+
+  void advance(const Edit* coming) noexcept;
+  void fetch_indexes(Block& block, const Edit* edits) const noexcept;
+  void fetch_rows_and_links(const Block& block) const noexcept;
+  void fetch_neighbours(const Block& block) const noexcept;
+
+  const Store& store_;
+  std::array<Block, 3> blocks_;
+  std::size_t turn_ = 0;
+};
+
+} // namespace muster::detail

@@ -1,0 +1,142 @@
+#include "jobs/job_runner.hpp"
+
+#include "base/fail.hpp"
+#include "base/thread_pool.hpp"
+
+namespace muster::detail {
+namespace {
+
+const JobScope*& innermost_scope() noexcept {
+  thread_local const JobScope* scope = nullptr;
+  return scope;
+}
+
+} // namespace
+
+JobRunner::JobRunner(std::pmr::memory_resource& memory, WorldCore& core, Submit submit) noexcept
+    : own_context(memory, nullptr), memory_(memory), core_(core), submit_(submit),
+      innermost_scope_(&innermost_scope) {}
+
+void JobRunner::use(Executor* given, unsigned threads) {
+  if (given != nullptr) {
+    executor = given->concurrency() > 1 ? given : nullptr;
+    return;
+  }
+  if (threads > max_threads) {
+    fail_limit({"World"}, max_threads, "threads");
+  }
+  threads = threads != 0 ? threads : std::thread::hardware_concurrency();
+  if (threads > 1) {
+    own_executor_ = Box<Executor>::make<ThreadPool>(memory_, memory_, threads);
+    executor = own_executor_.get();
+  }
+}
+
+bool JobRunner::is_from_this_library() const noexcept {
+  return innermost_scope_ == &innermost_scope;
+}
+
+JobContext* JobRunner::find_context() const noexcept {
+  if (!core_.shared) {
+    return current;
+  }
+  const JobScope* scope = innermost_scope_();
+  while (scope != nullptr && &scope->runner_ != this) {
+    scope = scope->outer_;
+  }
+  return scope != nullptr ? &scope->context_ : nullptr;
+}
+
+JobContext& JobRunner::context(const char* call) const {
+  JobContext* found = find_context();
+  if (found == nullptr) {
+    fail(Errc::during_iteration, {call},
+         "the world is running jobs, and this thread is not one of them; use par_each");
+  }
+  return *found;
+}
+
+void JobRunner::require_outside_job(const char* call, std::string_view advice) const {
+  if (core_.shared && context(call).is_job()) {
+    fail(Errc::during_iteration, {call},
+         "it cannot run inside a parallel loop; " + std::string(advice));
+  }
+}
+
+void JobRunner::require_whole_world(const TypeId* type, const char* call) const {
+  if (const Entitlements* entitlements = context(call).root().entitlements) {
+    entitlements->require_whole_world(type, call);
+  }
+}
+
+void JobRunner::record_after_loop(EditQueue* queue, const Edit& edit) const {
+  JobContext& own = context(name_of(edit.verb));
+  if (overlapping) {
+    require_whole_world(edit.type(), name_of(edit.verb));
+  }
+  own.after_loop.record(edit, queue, own.records);
+}
+
+void JobRunner::run_shared(JobContext& owner, std::size_t count, const Loop& loop,
+                           FirstError& error) noexcept {
+  // The world counts as shared on one thread too, so that a loop behaves the same on any number.
+  const bool was_shared = core_.shared;
+  const bool was_direct = std::exchange(owner.direct, false);
+  if (!was_shared) {
+    core_.shared = true;
+  }
+  error.attempt([&] {
+    run_jobs(executor, count, [&](std::size_t number) {
+      JobContext& own = *owner.jobs[number];
+      const JobScope scope(*this, own);
+      own.error.attempt([&] { loop.run(number); });
+    });
+  });
+  if (!was_shared) {
+    core_.shared = false;
+  }
+  owner.direct = was_direct;
+}
+
+void JobRunner::collect(JobContext& owner, std::size_t count, FirstError& error) const noexcept {
+  bool any_calls = false;
+  for (const Box<JobContext>& job : std::span(owner.jobs).first(count)) {
+    error.absorb(job->error);
+    any_calls = any_calls || !job->after_loop.empty();
+    if (!job->after_stage.empty()) {
+      owner.keeps_records = true;
+      error.attempt([&] { owner.after_stage.take_over(job->after_stage); });
+    }
+  }
+  if (!any_calls) {
+    return;
+  }
+  // Replaying runs destructors, and a loop in one of those must not reuse the memory.
+  const bool kept = std::exchange(owner.keeps_records, true);
+  for (std::size_t number = 0; number < count; ++number) {
+    owner.jobs[number]->after_loop.replay({&core_}, submit_, error);
+  }
+  if (!kept && owner.after_stage.empty()) {
+    owner.forget_records();
+  }
+}
+
+void JobRunner::run(std::size_t count, const Loop& loop) {
+  JobContext& owner = context("par_each");
+  FirstError error;
+  if (owner.is_job()) {
+    // The outer loop has the threads.
+    for (std::size_t number = 0; number < count; ++number) {
+      error.attempt([&] { loop.run(number); });
+    }
+  } else {
+    while (owner.jobs.size() < count) {
+      owner.jobs.push_back(Box<JobContext>::make(memory_, memory_, &owner));
+    }
+    run_shared(owner, count, loop, error);
+    collect(owner, count, error);
+  }
+  error.rethrow();
+}
+
+} // namespace muster::detail

@@ -1,0 +1,180 @@
+#include "relations/prefabs.hpp"
+
+#include "relations/trees.hpp"
+#include "schema/handle_fields.hpp"
+
+namespace muster::detail {
+
+namespace {
+
+// A copy of such a link would take the original's partner away.
+bool is_exclusive_pair(const Component& component) {
+  const LinkInfo* link = component.info.link;
+  return link != nullptr && link->traits.symmetric && !link->traits.many;
+}
+
+bool is_child_of(const Component& component) noexcept {
+  return component.info.link != nullptr && component.info.name == component_id<ChildOf>.name;
+}
+
+bool goes_with_copy(const Component& component) { return !is_exclusive_pair(component); }
+bool goes_with_root(const Component& component) {
+  return goes_with_copy(component) && !is_child_of(component);
+}
+
+} // namespace
+
+/// The members of a prefab, parents first, and their copies.
+class Prefabs::Instance final : public HandleMap {
+public:
+  struct Member {
+    Entity original;
+    Entity copy;
+  };
+
+  explicit Instance(Arena& scratch) : members(&scratch), by_original(&scratch) {}
+
+  [[nodiscard]] Entity mapped(Entity entity) const noexcept {
+    const auto found = std::ranges::lower_bound(by_original, entity, {}, &Member::original);
+    return found != by_original.end() && found->original == entity ? found->copy : entity;
+  }
+  void remap(const Component& component, void* value) const override {
+    if (component.schema != nullptr) {
+      remap_handles(*component.schema, value, [this](Entity entity) { return mapped(entity); });
+    }
+  }
+
+  Vector<Member> members;
+  Vector<Member> by_original;
+};
+
+void Prefabs::require_copyable(Entity original, const char* call) const {
+  for_each_value(store_.row_of(original), [&](const Column& column) {
+    const ComponentInfo& info = column.component->info;
+    if (info.value_type().copy == nullptr) {
+      fail(Errc::not_copyable, {call, {}, original},
+           "its " + std::string(info.name) + " cannot be copied");
+    }
+  });
+}
+
+/// Copies the links from an entity, and then tells the feed that the copy is whole.
+/// `map(type, target)` gives the copy's target, or null for no link.
+template <class Map>
+void Prefabs::copy_links(Entity copy, Entity original, const HandleMap* values, Map map) {
+  for_each_link_type(store_, [&](Component& type) {
+    const Graph& graph = *type.links;
+    const ComponentInfo& info = *type.info.link->data;
+    // They are listed first, as a symmetric link to the original itself makes its list grow.
+    const ArenaScope scope(scratch_);
+    Vector<Graph::Index> edges(scope.memory());
+    graph.for_each(original, Graph::from, [&](Graph::Index edge) { edges.push_back(edge); });
+    void* value = edges.empty() ? nullptr : scratch_.take(info.size, info.alignment);
+    for (const Graph::Index edge : edges) {
+      if (const Entity target = map(type, graph[edge].ends[Graph::to])) {
+        Value{info.copy, graph.value(edge)}.construct_at(value);
+        const OnExit end([&] { info.destroy(value); });
+        values != nullptr ? values->remap(type, value) : void();
+        engine_.links.link(type, copy, target, {info.move, value}, false);
+      }
+    }
+  });
+  feed_.tell(signals_of(store_.row_of(copy)), on::cloned, copy, original);
+}
+
+void Prefabs::make_prefab(Entity root) {
+  const ArenaScope scope(scratch_);
+  Component& tag = store_.component(component_info<Prefab>);
+  Vector<Entity> members(scope.memory());
+  for_each_descendant(store_.directory(), root, [&](Entity below) { members.push_back(below); });
+  members.push_back(root);
+  for (const Entity member : members) {
+    engine_.check_change({"add", tag.info.name, member}, store_.row_of(member), &tag, nullptr);
+    engine_.put(member, tag, default_value<Prefab>, false);
+  }
+}
+
+// The copy has a row already, as an edit in another queue has reached it first.
+void Prefabs::clone_over(Entity copy, Entity original) {
+  const ArenaScope scope(scratch_);
+  const Row from = store_.row_of(original);
+  // Giving the copy a value may add a column to the chunk, so the columns are listed first.
+  Vector<const Column*> columns(scope.memory());
+  for_each_value(from, [&](const Column& column) { columns.push_back(&column); });
+  for (const Column* column : columns) {
+    if (Component& component = *column->component; !component.links) {
+      engine_.put(copy, component, {component.info.copy, WholeValue(*column, from.index).get()},
+                  true);
+      engine_.set_enabled(copy, &component, !column->is_disabled(from.index));
+    }
+  }
+  engine_.set_enabled(copy, nullptr, !from.chunk->disabled.test(from.index));
+}
+
+void Prefabs::clone(Entity copy, Entity original) {
+  require_copyable(original, "clone");
+  const bool fresh = store_.entities().locate(copy).reserved();
+  const Row from = store_.row_of(original);
+  fresh ? engine_.place_copy(copy, from, *from.chunk->archetype, goes_with_copy, nullptr)
+        : clone_over(copy, original);
+  OnExit undo([&] { fresh ? engine_.unmake(copy) : void(); });
+  copy_links(copy, original, nullptr, [](const Component& type, Entity target) {
+    return goes_with_copy(type) ? target : Entity{};
+  });
+  undo.dismiss();
+}
+
+void Prefabs::instantiate(Entity root, Entity prefab) {
+  if (!store_.entities().locate(root).reserved()) {
+    fail(Errc::bad_argument, {"instantiate", {}, root},
+         "the entity was edited through another queue before this call's turn");
+  }
+  const ArenaScope scope(scratch_);
+  Component& tag = store_.component(component_info<Prefab>);
+  Instance instance(scratch_);
+  Vector<Instance::Member>& members = instance.members;
+  members.push_back({prefab, root});
+  for_each_descendant(store_.directory(), prefab,
+                      [&](Entity below) { members.push_back({below, {}}); });
+  for (const auto& [original, copy] : members) {
+    require_copyable(original, "instantiate");
+    engine_.check_change({"instantiate", {}, original}, store_.row_of(original), nullptr, &tag);
+  }
+  store_.entities().reserve(members.size() - 1);
+  instance.by_original.reserve(members.size());
+  for (Instance::Member& member : members) {
+    member.copy = member.copy ? member.copy : engine_.reserve_entity();
+    instance.by_original.push_back(member);
+  }
+  OnExit undo([&] {
+    std::for_each(members.rbegin(), members.rend(),
+                  [&](const auto& member) { engine_.unmake(member.copy); });
+  });
+  std::ranges::sort(instance.by_original, {}, &Instance::Member::original);
+  for (const auto& [original, copy] : members) {
+    const Row from = store_.row_of(original);
+    Archetype& own = *from.chunk->archetype;
+    engine_.place_copy(copy, from, own.has(tag) ? store_.neighbour(own, tag) : own,
+                       copy == root ? goes_with_root : goes_with_copy, &instance);
+  }
+  for (const auto& [original, copy] : members) {
+    copy_links(copy, original, &instance, [&](const Component& type, Entity target) {
+      const Entity inside = instance.mapped(target);
+      return inside != target || !(is_exclusive_pair(type) || is_child_of(type)) ? inside
+                                                                                 : Entity{};
+    });
+  }
+  undo.dismiss();
+}
+
+void Prefabs::apply(const Edit& edit) {
+  if (edit.verb == Verb::clone) {
+    clone(edit.entity, edit.other);
+  } else if (edit.verb == Verb::instantiate) {
+    instantiate(edit.entity, edit.other);
+  } else {
+    make_prefab(edit.entity);
+  }
+}
+
+} // namespace muster::detail

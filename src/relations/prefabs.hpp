@@ -1,0 +1,37 @@
+#pragma once
+
+#include "edits/engine.hpp"
+
+namespace muster::detail {
+
+/// Turns clone, instantiate and make_prefab into steps of the engine. If a copy fails, the entities
+/// that it was to make are dead.
+class Prefabs final : public CompoundEdits {
+public:
+  Prefabs(std::pmr::memory_resource& memory, Store& store, Feed& feed, Engine& engine)
+      : store_(store), feed_(feed), engine_(engine), scratch_(memory) {
+    engine.set_compound_edits(*this);
+  }
+
+  void apply(const Edit& edit) override;
+  /// Error: not_copyable, for a component or a link's value.
+  void require_copyable(Entity original, const char* call) const;
+  void trim() noexcept { scratch_.release(); }
+
+private:
+  class Instance;
+
+  void make_prefab(Entity root);
+  void clone(Entity copy, Entity original);
+  void clone_over(Entity copy, Entity original);
+  void instantiate(Entity root, Entity prefab);
+  template <class Map>
+  void copy_links(Entity copy, Entity original, const HandleMap* values, Map map);
+
+  Store& store_;
+  Feed& feed_;
+  Engine& engine_;
+  Arena scratch_;
+};
+
+} // namespace muster::detail
