@@ -1,5 +1,8 @@
 #include "edits/row_replacement.hpp"
 
+#include <map>
+#include <unordered_map>
+
 namespace muster::detail {
 
 namespace {

@@ -84,10 +84,8 @@ TEST_F(EngineAlone, LosesOneEditOfALongRunToEachFailedAllocation) {
     Entities all(300);
     std::ranges::generate(all, [&] { return spawn(Health{5}); });
     const Position place{1, 2};
-    std::vector<Edit> edits;
-    for (const Entity entity : all) {
-      edits.push_back(setting(entity, place));
-    }
+    std::vector<Edit> edits(all.size());
+    std::ranges::transform(all, edits.begin(), [&](Entity one) { return setting(one, place); });
     memory.fuse.arm(failures);
     engine.apply(edits);
     failed = memory.fuse.blown();
