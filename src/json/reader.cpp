@@ -78,7 +78,7 @@ private:
     }
   }
 
-  ImageType& find_sort(const Node& name) {
+  ImageType& find_type(const Node& name) {
     document_.expect(name, Node::Is::string);
     ImageType* image_type = document_.at(name, [&] { return catalog_.find(name.text); });
     if (image_type == nullptr) {
@@ -99,8 +99,8 @@ private:
     return *image_type;
   }
 
-  ImageType& find_sort(const Node& name, bool link) {
-    ImageType& image_type = find_sort(name);
+  ImageType& find_type(const Node& name, bool link) {
+    ImageType& image_type = find_type(name);
     if ((image_type.key->link != nullptr) != link) {
       document_.refuse(
           name, std::string(image_type.name()) +
@@ -142,7 +142,7 @@ private:
   void read_entity(std::size_t position) {
     const EntityTable::Entry& entry = entity_table_.entries()[position];
     for_each_member(*entry.node, "components", [&](const Node& name, const Node& value) {
-      add_component(position, name, find_sort(name, false), &value);
+      add_component(position, name, find_type(name, false), &value);
     });
     if (ImageType* tag = entry.prefab ? catalog_.find(RuntimeType::of<Prefab>().name()) : nullptr;
         tag != nullptr && find_part(position, *tag) == nullptr) {
@@ -156,7 +156,7 @@ private:
     for (const std::size_t far : {1U, 0U}) {
       for_each_member(*entry.node, far == 1 ? "links" : "backlinks",
                       [&](const Node& name, const Node& node) {
-                        ImageType& image_type = find_sort(name, true);
+                        ImageType& image_type = find_type(name, true);
                         const auto read_one = [&](const Node& link) {
                           read_link({&image_type, {entry.handle, entry.handle}, &link}, far);
                         };
@@ -221,7 +221,7 @@ private:
     const Node& node = *entity_table_.entries()[position].node;
     if (const Node* off = node.find("disabled_components")) {
       document_.expect(*off, Node::Is::array).for_each([&](const Node& name) {
-        TableBuilder::Part* part = find_part(position, find_sort(name));
+        TableBuilder::Part* part = find_part(position, find_type(name));
         if (part == nullptr) {
           document_.refuse(name, "the entity has no " + std::string(name.text));
         }
@@ -236,7 +236,7 @@ private:
 
   void read_resource(const Node& node) {
     document_.expect_keys(node, {"type", "name", "value"});
-    ImageType& image_type = find_sort(document_.member(node, "type"));
+    ImageType& image_type = find_type(document_.member(node, "type"));
     const Node* name = node.find("name");
     Image::Resource& resource = image_.resources.emplace_back(Image::Resource{
         &image_type, name != nullptr ? values_.text(*name) : "", {make_values(image_type, 1), {}}});

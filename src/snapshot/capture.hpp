@@ -11,7 +11,7 @@ inline bool is_saved(const Component& component) noexcept {
 
 using Only = std::optional<std::vector<Component*>>; ///< Sorted by id. With none, every component.
 
-/// Finds or adds the sorts of a world's components in one image.
+/// Finds or adds the image types of a world's components in one image.
 class ImageTypeFinder {
 public:
   /// With a `call`, a type that is not declared is an `undeclared` error of that call.

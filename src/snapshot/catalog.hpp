@@ -25,7 +25,7 @@ public:
   /// With no world, only the built-in types are known.
   Catalog(const Host* world, Image& image, Budget& budget);
 
-  /// The sort whose values have that shape. It may have a target to be migrated to.
+  /// The image type whose values have that shape. It may have a target to be migrated to.
   /// Errors: bad_data, type_conflict, undeclared.
   ImageType& admit(const SavedType& saved);
   /// For data that does not describe the type. The name may leave out its namespaces. Null if there

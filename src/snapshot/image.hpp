@@ -211,7 +211,7 @@ struct Image {
     std::vector<Entity> floors; ///< See EntityIndex::floors.
   };
 
-  /// Calls `visit(const Sort&, const void*)` for each value.
+  /// Calls `visit(const ImageType&, const void*)` for each value.
   template <class Wanted, class Visit> void for_each_value(Wanted wanted, Visit visit) const {
     for (const Table& table : tables) {
       for (const Column& column : table.columns) {

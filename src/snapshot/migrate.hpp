@@ -6,7 +6,7 @@
 
 namespace muster::detail {
 
-/// Turns the values of each sort that has a target into the program's type, and moves rows to
+/// Turns the values of each image type that has a target into the program's type, and moves rows to
 /// other tables where the program stores a type differently. Error: bad_data, if that would lose a
 /// value.
 void migrate(Image& image, Budget& budget);

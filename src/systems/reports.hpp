@@ -4,7 +4,7 @@
 
 #include <string>
 
-// A pipeline, described for other programs. The roster's plan must be up to date.
+// A pipeline, described for other programs. The registry's plan must be up to date.
 
 namespace muster::detail {
 
