@@ -65,7 +65,7 @@ int print_info(const Arguments& arguments) {
   print_line("archetypes " + std::to_string(image.tables.size()));
   print_line("resources  " + std::to_string(image.resources.size()));
   print_line("types      " + std::to_string(image.image_types.size()));
-  for (const ImageType* image_type : sorts_in_use(image, false)) {
+  for (const ImageType* image_type : types_in_use(image, false)) {
     const SavedType type = describe_type(*image_type);
     std::string line = "  " + type.name + ": " + std::to_string(counts[image_type]) + " saved, ";
     line += type.link ? "link" : storage_names[static_cast<std::size_t>(type.traits.storage)];

@@ -70,7 +70,7 @@ private:
 
   void write_types() {
     Listing types = section("types", '{');
-    for (const ImageType* image_type : sorts_in_use(image_, true)) {
+    for (const ImageType* image_type : types_in_use(image_, true)) {
       const SavedType type = describe_type(*image_type);
       append_type(types.next(), type);
       append_string(keys_[image_type], type.name);

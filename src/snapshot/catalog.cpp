@@ -44,7 +44,7 @@ SavedType describe_type(const ImageType& image_type) {
           shape_of(image_type.type.schema())};
 }
 
-std::vector<const ImageType*> sorts_in_use(const Image& image, bool portable) {
+std::vector<const ImageType*> types_in_use(const Image& image, bool portable) {
   std::vector<const ImageType*> image_types;
   for (const ImageType& image_type : image.image_types) {
     if (portable && !image_type.key->named_by_user &&

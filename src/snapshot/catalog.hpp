@@ -17,7 +17,7 @@ struct SavedType {
 SavedType describe_type(const ImageType& image_type);
 /// By name. Errors: type_conflict, if two share one; with `portable`, undeclared, for a name that
 /// depends on the compiler.
-std::vector<const ImageType*> sorts_in_use(const Image& image, bool portable);
+std::vector<const ImageType*> types_in_use(const Image& image, bool portable);
 
 /// Matches the types of outside data with those of a program.
 class Catalog {

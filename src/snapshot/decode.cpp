@@ -29,15 +29,15 @@ public:
       take_table(image_.tables.emplace_back());
     }
     for (std::size_t count = take_count(1); count > 0; --count) {
-      Image::Links& links = image_.links.emplace_back(Image::Links{take_sort()});
+      Image::Links& links = image_.links.emplace_back(Image::Links{take_image_type()});
       take_list(links.ends);
       budget_.spend(links.ends.size(), 256);
       take_values(*links.image_type, links.values, links.ends.size());
     }
     for (std::size_t count = take_count(1); count > 0; --count) {
       budget_.spend(1, 512);
-      Image::Resource& resource =
-          image_.resources.emplace_back(Image::Resource{take_sort(), std::string(take_text())});
+      Image::Resource& resource = image_.resources.emplace_back(
+          Image::Resource{take_image_type(), std::string(take_text())});
       take_values(*resource.image_type, resource.value, 1);
     }
     if (!left_.empty()) {
@@ -84,7 +84,7 @@ private:
     std::copy_n(take_bytes(count, sizeof(T)), count * sizeof(T),
                 reinterpret_cast<std::byte*>(list.data()));
   }
-  ImageType* take_sort() {
+  ImageType* take_image_type() {
     const auto number = take<std::uint32_t>();
     if (number >= image_types_.size()) {
       reject("the save uses a type that it does not describe");
@@ -174,7 +174,7 @@ private:
     });
     std::set<const ImageType*> seen;
     for (std::size_t count = take_count(6); count > 0; --count) {
-      Image::Column& column = table.columns.emplace_back(Image::Column{take_sort()});
+      Image::Column& column = table.columns.emplace_back(Image::Column{take_image_type()});
       column.held = take_bits(table.live, rows);
       column.disabled = take_bits(column.held, rows);
       if (!seen.insert(column.image_type).second || !column.held.any()) {

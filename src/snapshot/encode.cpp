@@ -81,7 +81,7 @@ private:
   }
 
   void put_types(bool portable) {
-    const std::vector<const ImageType*> image_types = sorts_in_use(image_, portable);
+    const std::vector<const ImageType*> image_types = types_in_use(image_, portable);
     put_each(image_types, [&](const ImageType* image_type) {
       const SavedType saved = describe_type(*image_type);
       const LinkTraits link = saved.link.value_or(LinkTraits{});
