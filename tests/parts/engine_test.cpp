@@ -109,6 +109,7 @@ TEST_F(EngineAlone, GivesALongQueueTheResultOfSingleCalls) {
   std::ranges::generate(all, [&] { return spawn(Health{}); });
   std::vector<Edit> edits;
   const Frozen tag;
+  edits.reserve(3 * all.size());
   for (std::size_t at = 0; at < all.size(); ++at) {
     edits.push_back(at % 4 == 0 ? destroying(all[at]) : adopting(all[at], parent));
   }
