@@ -4,6 +4,7 @@
 
 // Random numbers that follow from who asks and when, and not from the order of asking.
 
+#include <muster/base/compiler.hpp>
 #include <muster/base/entity.hpp>
 
 #include <concepts>
@@ -18,16 +19,19 @@ class Random {
 public:
   using result_type = std::uint64_t;
 
-  /// `stream` keeps apart the uses that one agent has in one tick.
-  constexpr Random(std::uint64_t seed, std::uint64_t identity, std::uint64_t tick = 0,
-                   std::uint64_t stream = 0) noexcept
+  /// `stream` keeps apart the uses that one agent has in one tick. The identity is mixed in last,
+  /// so a loop works out the rest only once.
+  MUSTER_INLINE constexpr Random(std::uint64_t seed, std::uint64_t identity, std::uint64_t tick = 0,
+                                 std::uint64_t stream = 0) noexcept
       : state_(absorb(absorb(absorb(absorb(0, seed), stream), tick), identity)) {}
-  constexpr Random(std::uint64_t seed, Entity identity, std::uint64_t tick = 0,
-                   std::uint64_t stream = 0) noexcept
+  MUSTER_INLINE constexpr Random(std::uint64_t seed, Entity identity, std::uint64_t tick = 0,
+                                 std::uint64_t stream = 0) noexcept
       : Random(seed, identity.bits(), tick, stream) {}
 
   /// The next 64 bits.
-  constexpr std::uint64_t operator()() noexcept { return scramble(state_ += golden_step); }
+  MUSTER_INLINE constexpr std::uint64_t operator()() noexcept {
+    return scramble(state_ += golden_step);
+  }
   static constexpr std::uint64_t min() noexcept { return 0; }
   static constexpr std::uint64_t max() noexcept { return UINT64_MAX; }
 
@@ -40,7 +44,7 @@ public:
     return low + ((high - low) * uniform<T>());
   }
   /// A whole number from 0 up to `bound`, and never `bound` unless that is 0. None is favoured.
-  constexpr std::uint32_t below(std::uint32_t bound) noexcept {
+  MUSTER_INLINE constexpr std::uint32_t below(std::uint32_t bound) noexcept {
     for (;;) {
       const std::uint64_t scaled = ((*this)() >> 32) * bound;
       if (const auto rest = static_cast<std::uint32_t>(scaled);
@@ -55,12 +59,13 @@ private:
   // These are the constants of SplitMix64. Each part of the key passes through its mixer.
   static constexpr std::uint64_t golden_step = 0x9e37'79b9'7f4a'7c15U;
 
-  static constexpr std::uint64_t scramble(std::uint64_t bits) noexcept {
+  MUSTER_INLINE static constexpr std::uint64_t scramble(std::uint64_t bits) noexcept {
     bits = (bits ^ (bits >> 30)) * 0xbf58'476d'1ce4'e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d0'49bb'1331'11ebU;
     return bits ^ (bits >> 31);
   }
-  static constexpr std::uint64_t absorb(std::uint64_t state, std::uint64_t part) noexcept {
+  MUSTER_INLINE static constexpr std::uint64_t absorb(std::uint64_t state,
+                                                      std::uint64_t part) noexcept {
     return scramble((state + golden_step) ^ part);
   }
 

@@ -39,7 +39,7 @@ public:
     std::uint32_t end;
   };
   /// Vector code may read this many numbers past the last point.
-  static constexpr std::size_t padding = 8;
+  static constexpr std::size_t padding = 24;
 
   explicit PointGrid(std::pmr::memory_resource& memory)
       : rows(&memory), row_starts(&memory), bucket_starts(&memory), floats(&memory),
@@ -69,14 +69,14 @@ public:
   }
 
   /// It never falls as the coordinate grows. It rounds in the type of the position, so that a GPU
-  /// without doubles finds the same cell.
-  template <class Real>
+  /// without doubles finds the same cell. `HasFloor` is for code in which that is one instruction.
+  template <bool HasFloor = false, class Real>
   [[nodiscard]] MUSTER_INLINE std::int64_t cell_of(Real coordinate) const noexcept {
     constexpr auto last = static_cast<Real>(0x1p61);
     const Real cells =
         std::max(std::min(coordinate * static_cast<Real>(cells_in_unit), last), -last);
-    const auto whole = static_cast<std::int64_t>(cells);
-    return whole - (static_cast<Real>(whole) > cells ? 1 : 0);
+    const auto whole = static_cast<std::int64_t>(HasFloor ? std::floor(cells) : cells);
+    return whole - (!HasFloor && static_cast<Real>(whole) > cells ? 1 : 0);
   }
 
   /// The place on the torus, for an axis that is wrapped.
@@ -106,11 +106,16 @@ public:
   /// The first row whose key is not lower, for a key within the bounds or one past them in y.
   [[nodiscard]] MUSTER_INLINE std::size_t first_row(RowKey key) const noexcept {
     if (!row_starts.empty()) [[likely]] {
-      return row_starts[static_cast<std::size_t>(((key.z - lowest.z) * rows_in_plane) +
-                                                 (key.y - lowest.y))];
+      return first_dense_row(key);
     }
     return static_cast<std::size_t>(std::ranges::lower_bound(rows, key, {}, &Row::key) -
                                     rows.begin());
+  }
+
+  /// The same, if it has `row_starts`.
+  [[nodiscard]] MUSTER_INLINE std::size_t first_dense_row(RowKey key) const noexcept {
+    return row_starts[static_cast<std::size_t>(((key.z - lowest.z) * rows_in_plane) +
+                                               (key.y - lowest.y))];
   }
 
   /// Calls `f.operator()<Real, Axes>()` for the shape.

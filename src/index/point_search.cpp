@@ -147,19 +147,22 @@ MUSTER_INLINE PointSearch::Stretches<double> stretches_of(double low, double hig
 }
 
 /// The cells of some stretches, among those from `lowest` to `highest`.
-template <class Real>
+template <class Real, bool HasFloor = false>
 MUSTER_INLINE void set_cells(PointSearch::Stretches<std::int64_t>& cells, const PointGrid& grid,
                              const PointSearch::Stretches<double>& along, std::int64_t lowest,
                              std::int64_t highest) noexcept {
-  const std::int64_t low = std::max(grid.cell_of(static_cast<Real>(along.low[0])), lowest);
-  const std::int64_t high = std::min(grid.cell_of(static_cast<Real>(along.high[0])), highest);
+  const std::int64_t low =
+      std::max(grid.cell_of<HasFloor>(static_cast<Real>(along.low[0])), lowest);
+  const std::int64_t high =
+      std::min(grid.cell_of<HasFloor>(static_cast<Real>(along.high[0])), highest);
   cells.low[0] = low;
   cells.high[0] = high;
   cells.count = low <= high ? 1 : 0;
   if (along.count == 2) [[unlikely]] {
     cells.low[cells.count] =
-        std::max({grid.cell_of(static_cast<Real>(along.low[1])), lowest, high + 1});
-    cells.high[cells.count] = std::min(grid.cell_of(static_cast<Real>(along.high[1])), highest);
+        std::max({grid.cell_of<HasFloor>(static_cast<Real>(along.low[1])), lowest, high + 1});
+    cells.high[cells.count] =
+        std::min(grid.cell_of<HasFloor>(static_cast<Real>(along.high[1])), highest);
     cells.count += cells.low[cells.count] <= cells.high[cells.count] ? 1U : 0U;
   }
 }
@@ -181,9 +184,114 @@ MUSTER_INLINE void aim(PointSearch& search, std::uint32_t first, const Ends& end
   search.place = {0, Axes == 3 ? search.along_z.low[0] : 0, 0, 0, 0, first};
 }
 
+/// The ends of a ball on one axis. The test rounds, and so may pass a point that lies a little
+/// outside. A gap below `tiny` may have a square of zero.
+template <class Real>
+MUSTER_INLINE std::pair<double, double> ends_of_ball(Real centre, Real radius,
+                                                     double length) noexcept {
+  constexpr double tiny = sizeof(Real) == sizeof(float) ? 0x1p-62 : 0x1p-510;
+  constexpr auto slack = 8 * static_cast<double>(std::numeric_limits<Real>::epsilon());
+  const double reach =
+      static_cast<double>(radius) + tiny + ((static_cast<double>(radius) + length) * slack);
+  return {static_cast<double>(centre) - reach, static_cast<double>(centre) + reach};
+}
+
+#if MUSTER_TARGETS_AVX2
+
+/// Tests the points from `point` to `end`, as far as there is room. Returns whether it got there.
+template <class Test>
+MUSTER_AVX2 inline bool take_stretch(const Test& test, std::uint32_t& point, std::uint32_t end,
+                                     std::uint32_t*& out, const std::uint32_t* limit) noexcept {
+  // Tests that come to nothing cost less than a loop whose end the processor cannot foresee.
+  constexpr std::uint32_t blocks = 3;
+  static_assert(blocks * Test::width <= PointGrid::padding);
+  for (; out <= limit - (blocks * Test::width); point += blocks * Test::width) {
+    const std::uint32_t left = end - point;
+    const std::uint32_t wanted = _bzhi_u32(UINT32_MAX, std::min(left, 32U));
+    out += test.take_among(point, wanted, out);
+    if (left > Test::width) {
+      out += test.take_among(point + Test::width, wanted >> Test::width, out);
+      out += test.take_among(point + (2 * Test::width), wanted >> (2 * Test::width), out);
+    }
+    if (left <= blocks * Test::width) {
+      point = end;
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Most searches find so few points that one fill holds them. This makes that fill with no state to
+/// keep, for a grid that has `row_starts`. If it returns false, the search must go on from `point`.
+template <class Real, std::size_t Axes, bool Wrapped>
+MUSTER_AVX2 [[gnu::flatten, gnu::noinline]] bool
+fill_first(PointSearch& search, const void* given_centre, double given_radius,
+           std::uint32_t& first) noexcept {
+  const PointGrid& grid = search.grid;
+  Real centre[Axes];
+  std::memcpy(centre, given_centre, sizeof(centre));
+  bool is_usual = given_radius < 0x1p60;
+  for (std::size_t axis = 0; axis < Axes; ++axis) {
+    is_usual &= Wrapped && grid.shape.wrap[axis] != 0
+                    ? centre[axis] >= 0 && centre[axis] < static_cast<Real>(grid.shape.wrap[axis])
+                    : std::isfinite(centre[axis]);
+  }
+  if (!is_usual) [[unlikely]] {
+    return false;
+  }
+  const auto radius = static_cast<Real>(given_radius);
+  const auto along = [&](std::size_t axis) {
+    const double length = Wrapped ? grid.shape.wrap[axis] : 0;
+    const auto [low, high] = ends_of_ball(centre[axis], radius, length);
+    return stretches_of(low, high, length);
+  };
+  const PointSearch::Stretches<double> x = along(0);
+  PointSearch::Stretches<std::int64_t> y{};
+  PointSearch::Stretches<std::int64_t> z{{0, 0}, {0, 0}, 1};
+  set_cells<Real, true>(y, grid, along(1), grid.lowest.y, grid.highest.y);
+  Axes == 3 ? set_cells<Real, true>(z, grid, along(Axes - 1), grid.lowest.z, grid.highest.z)
+            : void();
+
+  const WideBallTest<Real, Axes, Wrapped> test(grid, centre, radius);
+  std::uint32_t* out = search.found;
+  std::uint32_t point = first;
+  bool has_room = true;
+  const auto for_each_of = [&](const auto& stretches, const auto& take) {
+    stretches.count != 0 ? take(stretches.low[0], stretches.high[0]) : void();
+    if (Wrapped && stretches.count == 2) [[unlikely]] {
+      take(stretches.low[1], stretches.high[1]);
+    }
+  };
+  const auto take_plane = [&](std::int64_t plane) {
+    for_each_of(y, [&](std::int64_t low_y, std::int64_t high_y) {
+      const PointGrid::Row* row = grid.rows.data() + grid.first_dense_row({plane, low_y});
+      for (const auto* last = grid.rows.data() + grid.first_dense_row({plane, high_y + 1});
+           row != last && has_room; ++row) {
+        for_each_of(x, [&](double low, double high) {
+          const auto [begin, end] = stretch_of_row<Real>(grid, *row, low, high);
+          point = has_room ? std::max(begin, point) : point;
+          has_room = has_room && take_stretch(test, point, std::max(end, point), out,
+                                              search.found + PointSearch::capacity);
+        });
+      }
+    });
+  };
+  for_each_of(z, [&](std::int64_t plane, std::int64_t last) {
+    for (; plane <= last && has_room; ++plane) {
+      take_plane(plane);
+    }
+  });
+  search.count = static_cast<std::uint32_t>(out - search.found);
+  search.is_filled = true;
+  first = point;
+  return has_room;
+}
+
+#endif
+
 template <class Real, std::size_t Axes>
-MUSTER_INLINE void aim_at_ball(PointSearch& search, const void* centre, double given,
-                               std::uint32_t first) noexcept {
+[[gnu::noinline]] void aim_at_ball(PointSearch& search, const void* centre, double given,
+                                   std::uint32_t first) noexcept {
   const PointGrid& grid = search.grid;
   Real point[Axes];
   if (!grid.read(centre, point)) {
@@ -194,14 +302,8 @@ MUSTER_INLINE void aim_at_ball(PointSearch& search, const void* centre, double g
       given <= largest ? static_cast<Real>(given) : std::numeric_limits<Real>::infinity();
   search.high[0] = static_cast<double>(radius);
   aim<Real, Axes>(search, first, [&](std::size_t axis) MUSTER_INLINE_LAMBDA {
-    // The test rounds, and so may pass a point that lies a little outside. A gap below `tiny`
-    // may have a square of zero.
-    constexpr double tiny = sizeof(Real) == sizeof(float) ? 0x1p-62 : 0x1p-510;
-    const double middle = search.low[axis] = static_cast<double>(point[axis]);
-    const double reach = search.high[0] + tiny +
-                         ((search.high[0] + grid.shape.wrap[axis]) * 8 *
-                          static_cast<double>(std::numeric_limits<Real>::epsilon()));
-    return std::pair(middle - reach, middle + reach);
+    search.low[axis] = static_cast<double>(point[axis]);
+    return ends_of_ball(point[axis], radius, grid.shape.wrap[axis]);
   });
   search.fill = std::isinf(radius * radius) ? &fill_with<Real, Axes, HugeBallTest<Real, Axes>>
                                             : &fill_with<Real, Axes, BallTest<Real, Axes>>;
@@ -255,6 +357,13 @@ PointSearch::PointSearch(const PointGrid& among, const void* centre, double radi
   *innermost = this;
   if (!grid.rows.empty()) {
     grid.with_shape([&]<class Real, std::size_t Axes>() {
+#if MUSTER_TARGETS_AVX2
+      if (tests_points_wide && !grid.row_starts.empty() &&
+          (grid.is_wrapped ? fill_first<Real, Axes, true>(*this, centre, radius, first)
+                           : fill_first<Real, Axes, false>(*this, centre, radius, first))) {
+        return;
+      }
+#endif
       aim_at_ball<Real, Axes>(*this, centre, radius, first);
     });
   }

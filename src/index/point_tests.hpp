@@ -13,13 +13,16 @@
 namespace muster::detail {
 
 template <class Real, std::size_t Axes> struct Ball {
-  explicit Ball(const PointSearch& search) noexcept : radius(static_cast<Real>(search.high[0])) {
+  template <class Number>
+  Ball(const PointGrid& grid, const Number* middle, Real reach) noexcept : radius(reach) {
     for (std::size_t axis = 0; axis < Axes; ++axis) {
-      points[axis] = search.grid.axis<Real>(axis);
-      centre[axis] = static_cast<Real>(search.low[axis]);
-      lengths[axis] = length_of_axis<Real>(search.grid, axis);
+      points[axis] = grid.axis<Real>(axis);
+      centre[axis] = static_cast<Real>(middle[axis]);
+      lengths[axis] = length_of_axis<Real>(grid, axis);
     }
   }
+  explicit Ball(const PointSearch& search) noexcept
+      : Ball(search.grid, search.low, static_cast<Real>(search.high[0])) {}
   [[nodiscard]] Real gap(std::size_t axis, std::uint32_t point) const noexcept {
     return gap_between(points[axis][point], centre[axis], lengths[axis]);
   }
@@ -103,8 +106,14 @@ template <class Real, std::size_t Axes, bool Wrapped> struct WideBallTest : Ball
 
   MUSTER_AVX2 std::uint32_t take(std::uint32_t first, std::uint32_t end,
                                  std::uint32_t* out) const noexcept {
+    return take_among(first, _bzhi_u32(UINT32_MAX, std::min(end - first, width)), out);
+  }
+  /// The same for the points that have a bit in `wanted`, which may have more bits than `width`.
+  MUSTER_AVX2 std::uint32_t take_among(std::uint32_t first, std::uint32_t wanted,
+                                       std::uint32_t* out) const noexcept {
     using Lanes [[gnu::vector_size(32)]] = Real;
     Lanes sum{};
+#pragma GCC unroll 3
     for (std::size_t axis = 0; axis < Axes; ++axis) {
       Lanes gaps;
       std::memcpy(&gaps, this->points[axis] + first, sizeof(gaps));
@@ -123,7 +132,7 @@ template <class Real, std::size_t Axes, bool Wrapped> struct WideBallTest : Ball
     } else {
       bits = static_cast<unsigned>(_mm256_movemask_pd(reinterpret_cast<__m256d>(passes)));
     }
-    bits = _bzhi_u32(bits, end - first < width ? end - first : width);
+    bits &= wanted;
     const __m256i places =
         _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(static_cast<long long>(set_bit_places[bits])));
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(out),

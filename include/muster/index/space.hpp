@@ -5,6 +5,7 @@
 
 #include <array>
 #include <span>
+#include <utility>
 #include <vector>
 
 // The compiled part of Spatial: points in order, and the searches among them. It knows a point by
@@ -91,7 +92,9 @@ public:
   ~PointSearch() { *innermost = outer; }
 
   /// Returns false at the end.
-  MUSTER_INLINE bool next() noexcept { return !is_done && (fill(*this), true); }
+  MUSTER_INLINE bool next() noexcept {
+    return std::exchange(is_filled, false) || (!is_done && (fill(*this), true));
+  }
 
   /// The cells of one axis, or the coordinates of the first. On a torus there may be two stretches.
   template <class Number> struct Stretches {
@@ -115,8 +118,9 @@ public:
   const PointSearch* outer;
   void (*fill)(PointSearch& search) noexcept = nullptr;
   bool is_done = true;
-  double low[3];  ///< For a ball, the centre.
-  double high[3]; ///< For a ball, the radius.
+  bool is_filled = false; ///< The constructor has made the first fill.
+  double low[3];          ///< For a ball, the centre.
+  double high[3];         ///< For a ball, the radius.
   Stretches<double> along_x;
   Stretches<std::int64_t> along_y;
   Stretches<std::int64_t> along_z;
