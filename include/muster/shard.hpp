@@ -60,7 +60,8 @@ public:
 
   /// Delivers the letters, moves each entity to the rank that has its place, and renews the copies.
   /// Errors, which change nothing: type_conflict, if the ranks differ in their types or options;
-  /// forbidden, if a copy was changed or an entity could not move whole.
+  /// forbidden, if a copy was changed or an entity could not move whole. If it fails half-way,
+  /// only load_file or a rollback lets the Domain go on.
   void exchange();
   /// The same with new borders, and without the letters. Call it after a rollback.
   void rebalance();

@@ -50,6 +50,11 @@ void Peers::disconnect(unsigned peer) noexcept {
   peers_[peer].checksums.clear();
 }
 
+void Peers::leave() noexcept {
+  disconnect(options_.self);
+  std::ranges::for_each(peers_, [](Peer& peer) { peer.outbox.clear(); });
+}
+
 void Peers::put_settings(BitWriter& out) const {
   for (const unsigned number : {options_.players, options_.spectators, options_.check_every,
                                 std::bit_cast<std::uint32_t>(options_.step)}) {

@@ -23,6 +23,8 @@ public:
   [[nodiscard]] bool talks_to(unsigned peer) const noexcept;
   [[nodiscard]] bool is_connected(unsigned peer) const noexcept { return !peers_[peer].is_gone; }
   void disconnect(unsigned peer) noexcept;
+  /// This peer sends and takes nothing from now on.
+  void leave() noexcept;
 
   /// `tick` is this peer's next. Errors: bad_data, limit, type_conflict.
   void receive(unsigned peer, ByteSpan packet, std::uint64_t tick);

@@ -31,6 +31,17 @@ net::SessionOptions checked_options(const net::SessionOptions& options) {
   return options;
 }
 
+/// Keeps what `step` throws for later, unless memory has run out.
+template <class Step> void attempt(FirstError& error, const Step& step) {
+  try {
+    step();
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (...) {
+    error.keep(std::current_exception());
+  }
+}
+
 Match begin_match(const net::SessionOptions& options, const Stepper& stepper,
                   const RuntimeType& input) {
   require_sendable(input, "Session");
@@ -71,16 +82,32 @@ public:
     host_of(Handles::core(stepper.world(call))).require_idle(call);
     const std::uint64_t before = tick;
     FirstError error;
-    peers.review();
-    error.attempt([&] {
-      mend_guesses();
-      if (input != nullptr && peers.is_connected(options.self)) {
-        peers.is_spectator() ? watch() : play(input);
-      }
+    guarded([&] {
+      peers.review();
+      attempt(error, [&] {
+        has_run_out_ ? void() : mend_guesses();
+        if (input != nullptr && peers.is_connected(options.self)) {
+          peers.is_spectator() ? watch() : play(input);
+        }
+      });
+      peers.make_packets(tick, confirmed() / options.check_every);
     });
-    peers.make_packets(tick, confirmed() / options.check_every);
     error.rethrow();
     return tick != before;
+  }
+
+  /// The other peers would not share a lack of memory, so it takes this one out of the match. Its
+  /// world may be left in the middle of a tick.
+  template <class Work> void guarded(const Work& work) {
+    const std::uint64_t final_ticks = confirmed();
+    try {
+      work();
+    } catch (const std::bad_alloc&) {
+      has_run_out_ = true;
+      peers.leave();
+      peers.first_wrong = final_ticks;
+      throw;
+    }
   }
 
   void require_peer(unsigned peer, const char* call, bool may_be_self = false) const {
@@ -105,11 +132,12 @@ private:
     if (tick >= match.known_ticks()) {
       checkpoint(stepper.world("advance"), checkpoint_for(tick), {{&stepper.pipeline}});
     }
-    error.attempt([&] { stepper.run(match, tick, is_repeat); });
-    if (++tick % options.check_every == 0) {
-      match.checksums.resize(tick / options.check_every);
-      match.checksums.back() = stepper.checksum();
+    attempt(error, [&] { stepper.run(match, tick, is_repeat); });
+    if ((tick + 1) % options.check_every == 0) {
+      match.checksums.resize((tick + 1) / options.check_every);
+      attempt(error, [&] { match.checksums.back() = stepper.checksum(); });
     }
+    ++tick;
   }
 
   void mend_guesses() {
@@ -155,6 +183,7 @@ private:
 
   std::vector<Checkpoint> checkpoints_; ///< A ring, of the world before each tick that had a guess.
   unsigned steps_since_wait_ = 0;
+  bool has_run_out_ = false;
 };
 
 } // namespace detail::netcode
@@ -179,7 +208,9 @@ Result<void> SessionBase::receive(unsigned peer, std::span<const std::byte> pack
   SessionState& session = state("receive");
   session.require_peer(peer, "receive");
   detail::host_of(detail::Handles::core(session.stepper.world("receive"))).require_idle("receive");
-  return checked("receive", [&] { session.peers.receive(peer, packet, session.tick); });
+  return checked("receive", [&] {
+    session.guarded([&] { session.peers.receive(peer, packet, session.tick); });
+  });
 }
 
 bool SessionBase::advance_with(const void* input) {

@@ -27,6 +27,8 @@ Answer take_turn(const Job& job, Clock::time_point deadline) {
     return refusing(refusal);
   } catch (const Error& error) {
     return refusing({error.code() == Errc::dead_entity ? 404 : 400, error.what()});
+  } catch (const std::bad_alloc&) {
+    return refusing({500, "memory ran out"});
   } catch (const std::exception& error) {
     return refusing({500, error.what()});
   } catch (...) {
@@ -42,6 +44,7 @@ JobQueue::JobQueue(double budget, double share)
 Reply JobQueue::submit(Job job, bool live) {
   Entry entry{std::move(job), live};
   std::unique_lock lock(mutex_);
+  entries_.reserve(entries_.size() + 2); // The one that is running may come back.
   entries_.push_back(&entry);
   count_ = entries_.size();
   const auto is_over = [&] { return entry.answer || closed_; };

@@ -31,13 +31,15 @@ Entity UndoStack::step(Host& host, Direction direction) {
   if (from.empty()) {
     throw Refusal(409, "there is nothing to " + verb);
   }
-  Step step = std::move(from.back());
-  from.pop_back();
+  // If memory runs out, the step stays for another try.
+  Step step = from.back();
   try {
     step.action = step.action.make(host, successors_);
   } catch (const std::runtime_error& error) {
+    from.pop_back();
     throw Refusal(409, "cannot " + verb + " \"" + step.label + "\" any more: " + error.what());
   }
+  from.pop_back();
   return (undoes ? redo_ : undo_).emplace_back(std::move(step)).action.made;
 }
 

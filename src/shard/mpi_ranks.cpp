@@ -64,6 +64,7 @@ class MpiRanks final : public Ranks {
 public:
   MpiRanks(MPI_Comm given, std::size_t piece)
       : Ranks(ask_number(&MPI_Comm_rank, given), ask_number(&MPI_Comm_size, given)), piece_(piece) {
+    requests_.reserve(2 * count);
     // A communicator of its own keeps these messages apart from the program's (6.1.2).
     MPI_Comm_dup(given, &communicator_);
     // After an error the state of MPI is undefined (8.3), so ending the job is all that is safe.
@@ -76,15 +77,16 @@ public:
   }
 
   void add_up(std::span<std::uint64_t> numbers) override {
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Iallreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), MPI_UINT64_T,
-                   MPI_SUM, communicator_, &request);
-    wait({&request, 1}, {});
+    combine(numbers, MPI_UINT64_T, MPI_SUM);
   }
 
   bool take_least(std::span<std::int64_t> numbers, Patience patience) override {
     if (!is_mpi_running()) {
       return false;
+    }
+    if (!patience) {
+      combine(numbers, MPI_INT64_T, MPI_MIN);
+      return true;
     }
     auto operation = std::make_unique<Unfinished>();
     operation->numbers.assign(numbers.begin(), numbers.end());
@@ -106,26 +108,34 @@ public:
     wait({&request, 1}, {});
   }
 
-  // Messages with one sender and tag do not overtake each other (3.5, 3.7.4), so the pieces need no
-  // numbers. No send waits before all receives are posted, so nothing relies on MPI's buffers.
+  // Each round moves one piece of every message. Messages with one sender and tag do not overtake
+  // each other (3.5, 3.7.4), so the pieces need no numbers. No send waits before the receives of
+  // its round are posted, so nothing relies on MPI's buffers.
   void swap_messages(std::span<const Bytes> out, std::span<Bytes> in) override {
-    std::vector<MPI_Request> requests;
-    const auto start = [&](auto& message, std::size_t other, auto call) {
-      for (std::size_t at = 0; other != rank && at < message.size(); at += piece_) {
-        call(&message[at], static_cast<int>(std::min(piece_, message.size() - at)), MPI_BYTE,
-             static_cast<int>(other), 0, communicator_, &requests.emplace_back());
-      }
-    };
-    for (std::size_t other = 0; other < count; ++other) {
-      start(in[other], other, &MPI_Irecv);
+    for (std::size_t at = 0; at == 0 || !requests_.empty(); at += piece_) {
+      requests_.clear();
+      const auto start = [&](auto messages, auto call) {
+        for (std::size_t other = 0; other < count; ++other) {
+          if (auto& message = messages[other]; other != rank && at < message.size()) {
+            call(&message[at], static_cast<int>(std::min(piece_, message.size() - at)), MPI_BYTE,
+                 static_cast<int>(other), 0, communicator_, &requests_.emplace_back());
+          }
+        }
+      };
+      start(in, &MPI_Irecv);
+      start(out, &MPI_Isend);
+      wait(requests_, {});
     }
-    for (std::size_t other = 0; other < count; ++other) {
-      start(out[other], other, &MPI_Isend);
-    }
-    wait(requests, {});
   }
 
 private:
+  template <class Number> void combine(std::span<Number> numbers, MPI_Datatype type, MPI_Op how) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, numbers.data(), static_cast<int>(numbers.size()), type, how,
+                   communicator_, &request);
+    wait({&request, 1}, {});
+  }
+
   /// Testing again and again makes progress (3.7.4). MPI's own wait may spin, which is very slow
   /// where ranks share a core.
   bool wait(std::span<MPI_Request> requests, Patience patience) const {
@@ -143,6 +153,7 @@ private:
 
   MPI_Comm communicator_ = MPI_COMM_NULL;
   std::size_t piece_;
+  std::vector<MPI_Request> requests_;
   bool has_given_up_ = false;
 };
 // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)

@@ -10,6 +10,7 @@ namespace muster::detail {
 
 /// The few operations among ranks that the module needs. All ranks call them in the same order.
 /// They combine whole numbers only, as MPI lets a sum of floats depend on how the ranks are placed.
+/// None takes memory, unless it is given a patience: the others would wait for a rank that threw.
 class Ranks {
 public:
   using Patience = std::optional<std::chrono::seconds>;

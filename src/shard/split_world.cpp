@@ -122,6 +122,11 @@ void SplitWorld::require_alike_programs() {
 
 void SplitWorld::prepare() {
   site_.host.require_idle(site_.team.call_name());
+  if (torn_in_past_ == site_.host.pasts_forgotten) {
+    fail(Errc::forbidden, {site_.team.call_name()},
+         "an earlier call failed half-way, so entities or letters may be lost or doubled; call "
+         "load_file, or roll back");
+  }
   site_.shape = shape_of_space(site_.host, *site_.position.key, options_.position.schema());
   require_alike_programs();
   halo_.require_untouched();
@@ -134,11 +139,13 @@ void SplitWorld::exchange(bool is_rebalance) {
   std::ranges::for_each(posts_, &Post::require_none_lost);
   site_.team.agree();
 
+  torn_in_past_ = site_.host.pasts_forgotten;
   Scope scope(site_.host);
   // The copies that a load has brought may name any rank as their owner.
   halo_.is_sealed() ? void() : halo_.drop();
   is_rebalance ? void() : void(std::ranges::for_each(posts_, &Post::deliver));
   settle(population, is_rebalance);
+  torn_in_past_.reset();
   scope.close();
 }
 
@@ -237,6 +244,7 @@ void SplitWorld::load(const std::filesystem::path& folder, const LoadOptions& op
   LoadedFolder loaded(site_, folder, options);
   site_.team.agree();
 
+  torn_in_past_ = site_.host.pasts_forgotten;
   std::ranges::for_each(posts_, &Post::discard);
   Scope scope(site_.host);
   halo_.drop();
@@ -245,6 +253,7 @@ void SplitWorld::load(const std::filesystem::path& folder, const LoadOptions& op
   settle(Population(site_), true);
   scope.close();
   loaded.put_pipelines();
+  torn_in_past_.reset();
 }
 
 } // namespace muster::detail

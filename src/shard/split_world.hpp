@@ -46,6 +46,9 @@ private:
   Halo halo_;
   std::vector<Post> posts_;
   std::map<const TypeInfo*, std::pair<RuntimeType, std::uint64_t>> type_digests_;
+  /// Set while entities are on their way, and so after a call that failed then. A rollback ends
+  /// that past.
+  std::optional<std::uint64_t> torn_in_past_;
   bool has_borders_ = false;
   unsigned exchanges_unweighed_ = 0;
 };

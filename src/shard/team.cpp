@@ -81,16 +81,19 @@ void Team::vote(const Error* failure) {
     abandoned_ = "muster: MPI has ended before the Domain";
     throw SharedError(Errc::disposed, abandoned_);
   }
-  const std::string first = ballot.caller(1) + " called " + collective_names[ballot.lowest_call()];
+  // A vote that passes takes no memory, as the other ranks would not hear of a failure now.
+  const auto first = [&] {
+    return ballot.caller(1) + " called " + collective_names[ballot.lowest_call()];
+  };
   if (ballot.highest_call() == static_cast<std::size_t>(Collective::end)) {
-    abandoned_ = "muster: " + first + ", but " + ballot.caller(2) + " has ended its Domain";
+    abandoned_ = "muster: " + first() + ", but " + ballot.caller(2) + " has ended its Domain";
     throw Abandoned(Errc::disposed, abandoned_);
   }
   if (ballot.numbers[0] != INT64_MAX) {
     share_error(static_cast<std::size_t>(ballot.numbers[0]), failure);
   }
   if (ballot.lowest_call() != ballot.highest_call()) {
-    throw SharedError(Errc::bad_argument, "muster: " + first + " while " + ballot.caller(2) +
+    throw SharedError(Errc::bad_argument, "muster: " + first() + " while " + ballot.caller(2) +
                                               " called " + collective_names[ballot.highest_call()] +
                                               "; all ranks must make the same calls");
   }

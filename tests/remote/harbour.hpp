@@ -59,7 +59,7 @@ struct Tide {
 inline constexpr std::string_view hostile_text = "=1+1,\"<img src=x onerror=alert(1)>";
 
 struct Harbour {
-  Harbour() {
+  explicit Harbour(const muster::WorldOptions& options = {}) : world(options) {
     world.declare<Position, Drift, Ship, Ledger, Hold, Moored, Sunk, Owes, Tide>();
     world.set_name(fleet, "Fleet");
     world.set_name(valiant, "Valiant");

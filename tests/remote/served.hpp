@@ -32,7 +32,9 @@ struct Response {
 /// A harbour with a server, and a client whose calls poll that server while they wait.
 class Served : public testing::Test, public Harbour {
 protected:
-  Served() { serve({.pipelines = {&pipeline}}); }
+  explicit Served(const muster::WorldOptions& options = {}) : Harbour(options) {
+    serve({.pipelines = {&pipeline}});
+  }
 
   void serve(const muster::remote::ServerOptions& options) {
     server.emplace(world, options);

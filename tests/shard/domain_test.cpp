@@ -1,6 +1,7 @@
 // What a Domain does with entities, and what it refuses.
 
 #include "shard/thread_ranks.hpp"
+#include "support.hpp"
 
 #include <muster/kernels.hpp>
 
@@ -25,6 +26,9 @@ struct Clings {
 struct Stray {
   int number = 0;
 };
+struct Fragile {
+  int number = 0;
+};
 
 MUSTER_KERNEL(CountNear,
               (const test::Position& place, test::Health& health,
@@ -37,6 +41,11 @@ MUSTER_KERNEL(CountAll, (test::Health & health, gpu::Others<const test::Position
               { health.points = (int)all.size(); });
 
 } // namespace row
+
+template <> struct muster::Saving<row::Fragile> {
+  static int write(row::Fragile fragile) { return fragile.number; }
+  static row::Fragile read(int /*number*/) { throw std::runtime_error("it broke on the way"); }
+};
 
 namespace test {
 namespace {
@@ -241,6 +250,25 @@ TEST(Domain, AnyExceptionOfTheUsersCodeReachesAllRanks) {
       line.world.get_mut<Position>(line.any_own()).x = 100;
     }
     EXPECT_MENTIONS(error_of([&] { line.domain.exchange(); }), "rank 1: exchange(): an exception");
+    line.domain.exchange(); // The hook's error came after the work was done.
+    return 0;
+  });
+}
+
+TEST(Domain, OneThatHasLostEntitiesGoesOnOnlyAfterARollback) {
+  on_ranks(2, [](Rank& rank) {
+    Line line(rank);
+    line.world.declare<row::Fragile>();
+    Checkpoint before;
+    checkpoint(line.world, before);
+    const std::uint64_t whole = line.domain.checksum();
+    rank.number == 0 ? line.world.set(line.any_own(), row::Fragile{}, Position{100, 0}) : void();
+    EXPECT_MENTIONS(error_of([&] { line.domain.exchange(); }), "it broke on the way");
+    EXPECT_MENTIONS(error_of([&] { line.domain.exchange(); }), "an earlier call failed half-way");
+    EXPECT_MENTIONS(error_of([&] { *line.domain.save_file("torn"); }), "failed half-way");
+    rollback(line.world, before);
+    line.domain.rebalance();
+    EXPECT_EQ(line.domain.checksum(), whole);
     return 0;
   });
 }

@@ -2,6 +2,7 @@
 
 #include "shard/colony.hpp"
 #include "shard/thread_ranks.hpp"
+#include "support.hpp"
 
 #include <fstream>
 

@@ -3,12 +3,13 @@
 // Threads that stand for the ranks of an MPI program.
 
 #include "shard/domain.hpp"
-#include "support.hpp"
 
 #include <barrier>
 #include <thread>
 
 namespace test {
+
+using namespace muster;
 
 class Meeting {
 public:
@@ -23,7 +24,9 @@ public:
 struct Rank {
   class Link final : public detail::Ranks {
   public:
-    explicit Link(const Rank& self) : Ranks(self.number, self.count), self_(self) {}
+    explicit Link(const Rank& self) : Ranks(self.number, self.count), self_(self) {
+      own_numbers_.reserve(1 << 16); // Like those of MPI, its calls take no memory.
+    }
 
     void add_up(std::span<std::uint64_t> numbers) override { fold(numbers, std::plus()); }
     bool take_least(std::span<std::int64_t> numbers, Patience /*patience*/) override {
@@ -51,15 +54,16 @@ struct Rank {
       meeting.barrier.arrive_and_wait();
     }
     template <class T, class Combine> void fold(std::span<T> numbers, const Combine& combine) {
-      meet(std::vector<T>(numbers.begin(), numbers.end()),
-           [&](std::size_t other, const std::vector<T>& theirs) {
-             for (std::size_t at = 0; other != rank && at < numbers.size(); ++at) {
-               numbers[at] = combine(numbers[at], theirs.at(at));
-             }
-           });
+      own_numbers_.assign(numbers.begin(), numbers.end());
+      meet(own_numbers_, [&](std::size_t other, const std::vector<std::uint64_t>& theirs) {
+        for (std::size_t at = 0; other != rank && at < numbers.size(); ++at) {
+          numbers[at] = combine(numbers[at], static_cast<T>(theirs.at(at)));
+        }
+      });
     }
 
     const Rank& self_;
+    std::vector<std::uint64_t> own_numbers_;
   };
 
   [[nodiscard]] shard::Domain split(World& world, const shard::DomainOptions& options) const {

@@ -1,8 +1,10 @@
-// exhaustion [STRIDE [FIRST]]: makes each allocation of two scenarios fail in turn, or one in every
-// STRIDE. The failure must come out as an exception, the world must be consistent and usable, and
-// nothing may leak. It replaces operator new, which the world's default memory resource uses too.
+// exhaustion [STRIDE [FIRST [SCENARIO]]]: makes each allocation of some scenarios fail in turn, or
+// one in every STRIDE. The failure must come out as an exception, the world must be consistent and
+// usable, and nothing may leak. It replaces operator new, which the world's default memory resource
+// uses too.
 
 #include "exhaustion_fleet.hpp"
+#include "exhaustion_peers.hpp"
 #include "snapshot/game.hpp"
 
 #include <muster/json.hpp>
@@ -14,11 +16,10 @@
 
 namespace {
 
-std::atomic<long> until_failure{-1};
 std::atomic<long> blocks{0};
 
 void* allocate(std::size_t size, std::size_t alignment) {
-  if (until_failure >= 0 && until_failure-- == 0) {
+  if (!is_spared && until_failure >= 0 && until_failure-- == 0) {
     throw std::bad_alloc();
   }
   ++blocks;
@@ -225,12 +226,12 @@ template <class Played> bool fail_at(long allocation, std::size_t& step) {
   return failed;
 }
 
-template <class Played> bool survives(const char* name, long allocation, long stride) {
+bool survives(const char* name, bool (*play)(long, std::size_t&), long allocation, long stride) {
   std::size_t step = 0;
   try {
-    fail_at<Played>(-1, step); // Makes the static objects.
+    play(-1, step); // Makes the static objects.
     const long before = blocks;
-    for (; fail_at<Played>(allocation, step); allocation += stride) {
+    for (; play(allocation, step); allocation += stride) {
       require(blocks == before, "memory leaked");
     }
     require(allocation > 1000, "the scenario is too short");
@@ -248,7 +249,16 @@ template <class Played> bool survives(const char* name, long allocation, long st
 int main(int count, char** arguments) {
   const long stride = count > 1 ? std::stol(arguments[1]) : 1;
   const long first = count > 2 ? std::stol(arguments[2]) : 0;
-  const bool is_afloat = survives<fleet::Scenario>("fleet", first, stride);
+  bool all_survive = true;
+  for (const auto& [name, play] :
+       {std::pair("fleet", &fail_at<fleet::Scenario>), std::pair("game", &fail_at<Scenario>),
+        std::pair("session", &peers::fail_a_player_at),
+        std::pair("ranks", &peers::fail_a_rank_at)}) {
+    if (count <= 3 || arguments[3] == std::string_view(name)) {
+      all_survive = survives(name, play, first, stride) && all_survive;
+    }
+  }
   std::filesystem::remove(fleet::Scenario::design(0));
-  return is_afloat && survives<Scenario>("game", first, stride) ? 0 : 1;
+  std::filesystem::remove_all(peers::save_folder());
+  return all_survive ? 0 : 1;
 }

@@ -3,6 +3,8 @@
 // The scenario of exhaustion.cpp for names, scenes, indexes, joins, states, timers, sessions and
 // replication. Each step can be taken again after it has failed.
 
+#include "exhaustion.hpp"
+
 #include <muster/index.hpp>
 #include <muster/joins.hpp>
 #include <muster/net.hpp>
@@ -12,15 +14,8 @@
 
 #include <cstdio>
 #include <functional>
-#include <stdexcept>
 
 #include <unistd.h>
-
-inline void require(bool holds, const char* what) {
-  if (!holds) {
-    throw std::logic_error(what);
-  }
-}
 
 namespace fleet {
 

@@ -14,8 +14,8 @@ add_test(NAME Stress.Soak COMMAND soak 60000)
 set_tests_properties(Stress.Soak PROPERTIES LABELS thread_tests COST 50)
 
 add_executable(exhaustion stress/exhaustion.cpp)
-target_include_directories(exhaustion PRIVATE .)
-target_link_libraries(exhaustion PRIVATE muster::json muster::net)
+target_include_directories(exhaustion PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(exhaustion PRIVATE muster::json muster::net muster::shard Threads::Threads)
 muster_unoptimised(exhaustion)
 add_test(NAME Stress.Exhaustion COMMAND exhaustion $<IF:$<BOOL:${muster_sanitized}>,397,53>)
 

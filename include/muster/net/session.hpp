@@ -99,7 +99,8 @@ public:
 
   /// The players that stay agree on the tick from which that one has left.
   void disconnect(unsigned peer);
-  /// Any peer's number will do. For this one's own, it is false once the others have given it up.
+  /// Any peer's number will do. For this one's own, it is false once the others have given it up,
+  /// or memory has run out in one of its calls.
   [[nodiscard]] bool is_connected(unsigned peer) const;
   [[nodiscard]] const SessionOptions& options() const;
 
