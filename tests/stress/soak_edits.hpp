@@ -28,6 +28,10 @@ public:
       edit_the_dead();
     } else if (choice < 25) {
       edit_several(choice % 5);
+    } else if (choice < 29) {
+      const std::string text(static_cast<std::size_t>(value_ % 4), 'n');
+      model_.label(*thing_, text);
+      target_.set_name(entity_, text);
     } else if (choice < 75) {
       edit_value(static_cast<Sort>(state_.below(mana + 1)), choice % 6);
     } else if (choice < 82) {
@@ -176,6 +180,11 @@ private:
         for (auto& like : thing.likes) {
           like.first = inside(like.first, like.first);
         }
+      }
+      std::vector<Entity> below(originals.begin() + 1, originals.end());
+      std::ranges::sort(below, {}, [&](Entity one) { return model_.things.at(one).labelled_at; });
+      for (const Entity original : below) {
+        model_.label(model_.things.at(copies.at(original)), model_.things.at(original).label);
       }
     }
   }

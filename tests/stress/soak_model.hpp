@@ -21,6 +21,8 @@ struct Thing {
   bool alive = true;
   bool enabled = true;
   bool changed = true; ///< Its Plain, since the window last advanced.
+  std::string label{}; ///< What set_name has given it.
+  std::uint64_t labelled_at = 0;
   Entity target{};
   Entity parent{};
   Entity spouse{};
@@ -111,17 +113,23 @@ struct Model : Saved {
     things.at(other).spouse = one;
   }
 
-  /// Without its children and its spouse.
+  void label(Thing& thing, const std::string& text) {
+    thing.labelled_at = std::exchange(thing.label, text) != text ? ++labels : thing.labelled_at;
+  }
+
+  /// Without its children, its spouse and its label.
   Thing& copy(Entity original, Entity made, Entity parent) {
     Thing& thing = things[made] = Thing(things.at(original));
     thing.changed = true;
     thing.children.clear();
+    thing.label.clear();
     thing.spouse = thing.parent = {};
     adopt(made, parent);
     return thing;
   }
 
   std::int64_t removed_texts = 0; ///< Each counts one more than its value.
+  std::uint64_t labels = 0;
 };
 
 } // namespace soak

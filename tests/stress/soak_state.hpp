@@ -2,8 +2,7 @@
 
 // A world beside its model, and the comparison of the two.
 
-#include "soak_model.hpp"
-#include "soak_require.hpp"
+#include "soak_finders.hpp"
 
 #include <random>
 #include <set>
@@ -15,7 +14,7 @@ public:
   explicit State(std::uint64_t seed)
       : random(seed),
         world({.capacity = 0, .threads = 1U << below(3), .stable_rows = below(4) == 0}) {
-    world.declare<Plain, Flag, Text, Split, Kept, Aim, Name, Idle, Busy, Likes, Wed, Score>();
+    world.declare<Plain, Flag, Text, Split, Kept, Aim, Name, Spot, Idle, Busy, Likes, Wed, Score>();
     world.declare(mana_type);
     world.exclusive<Idle, Busy>();
     world.require<Aim, Name, Flag>();
@@ -77,6 +76,7 @@ public:
     compare_query(world.query(QuerySpec().with(mana_type)),
                   [](const Thing& thing) { return thing.visible() && thing.offers(mana); });
     require(splits == count_splits());
+    finders_.compare(model, static_cast<int>(below(1000)));
   }
 
   [[nodiscard]] std::size_t count_splits() const {
@@ -158,6 +158,7 @@ private:
   Removed<Text> removed_ = world.removed<Text>();
   Reader<Signal> reader_ = world.reader<Signal>();
   std::set<Entity> watched_;
+  Finders finders_{world};
 };
 
 } // namespace soak

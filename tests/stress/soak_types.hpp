@@ -5,6 +5,7 @@
 #include <muster/muster.hpp>
 
 #include <atomic>
+#include <cstdlib>
 #include <optional>
 #include <string>
 
@@ -39,6 +40,10 @@ struct Aim {
 struct Name {
   Interned value;
 };
+struct Spot {
+  float x = 0;
+  float y = 0;
+};
 struct Idle {};
 struct Busy {
   static constexpr Traits traits{.storage = Storage::table};
@@ -71,6 +76,7 @@ enum Sort : std::uint8_t {
   kept,
   aim,
   name,
+  spot,
   idle,
   busy,
   scratch,
@@ -96,6 +102,8 @@ template <class F> auto with_type(Sort sort, F f) {
     return f.template operator()<Aim>();
   case name:
     return f.template operator()<Name>();
+  case spot:
+    return f.template operator()<Spot>();
   case idle:
     return f.template operator()<Idle>();
   case busy:
@@ -116,6 +124,9 @@ template <class T> T make(const World& world, int value, Entity target) {
     return {value, target};
   } else if constexpr (std::same_as<T, Name>) {
     return {world.strings().intern(std::to_string(value))};
+  } else if constexpr (std::same_as<T, Spot>) {
+    const auto [row, column] = std::div(value, 32);
+    return {static_cast<float>(column), static_cast<float>(row)};
   } else if constexpr (std::is_empty_v<T>) {
     return {};
   } else {
@@ -132,6 +143,8 @@ template <class T> int read(const World& world, const T& component) {
     return component.value.at(0);
   } else if constexpr (std::same_as<T, Name>) {
     return std::stoi("0" + std::string(world.strings().text(component.value)));
+  } else if constexpr (std::same_as<T, Spot>) {
+    return static_cast<int>(component.x + (32 * component.y));
   } else if constexpr (std::is_empty_v<T>) {
     return 0;
   } else {
