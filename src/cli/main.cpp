@@ -4,6 +4,7 @@
 #include "cli/operands.hpp"
 #include "snapshot/compare.hpp"
 #include "snapshot/format.hpp"
+#include "snapshot/session_image.hpp"
 #include "json/format.hpp"
 #include "json/text.hpp"
 #include "json/types.hpp"
@@ -45,7 +46,9 @@ int print_info(const Arguments& arguments) {
   print_line("entities   " + std::to_string(alive));
   print_line("unloaded   " + std::to_string(image.slots.unloaded.size()));
   print_line("archetypes " + std::to_string(image.tables.size()));
-  print_line("resources  " + std::to_string(image.resources.size()));
+  const auto of_session = std::ranges::count_if(image.resources, &is_of_session);
+  print_line("resources  " + std::to_string(std::ssize(image.resources) - of_session));
+  of_session != 0 ? print_line("session    yes") : void();
   print_line("types      " + std::to_string(image.image_types.size()));
   for (const ImageType* image_type : types_in_use(image, false)) {
     const SavedType type = describe_type(*image_type);

@@ -20,6 +20,11 @@ void add_resource(Image& image, ImageType& image_type, std::string name, const v
 
 RuntimeType session_type() { return RuntimeType::of<SavedSession>(); }
 
+bool is_of_session(const Image::Resource& resource) noexcept {
+  return resource.image_type->type.name() == session_type().name() ||
+         resource.name.starts_with(value_prefix);
+}
+
 SessionView::SessionView(const World& world, const SaveOptions& options, const char* call) {
   Host& host = host_to_read(world, call);
   start_pipelines(host, options.pipelines, call);
@@ -56,9 +61,7 @@ LoadedSession::LoadedSession(Image& image, Budget& budget) {
   }
   session.emplace().saved =
       *reinterpret_cast<const SavedSession*>(found->value.at(0, *found->image_type));
-  values_ = take_out_if(image.resources, [&](const Image::Resource& resource) {
-    return is_session(resource) || resource.name.starts_with(value_prefix);
-  });
+  values_ = take_out_if(image.resources, &is_of_session);
 
   budget.spend(session->saved.values, sizeof(SessionValue));
   session->values.resize(session->saved.values);

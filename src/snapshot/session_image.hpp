@@ -11,6 +11,7 @@
 namespace muster::detail {
 
 RuntimeType session_type();
+bool is_of_session(const Image::Resource& resource) noexcept;
 
 /// A view of the world, with the session of the options' pipelines if they name any.
 class SessionView {

@@ -3,6 +3,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/../command.cmake)
 set(samples ${CMAKE_CURRENT_LIST_DIR}/../snapshot/samples)
 
 expect(0 "content +world.*game::Heat: [0-9]+ saved, bitmap, version 0. int32 degrees" ${MUSTER} info ${samples}/format-1-zstd.sav)
+expect(0 "resources +0.session +yes" ${MUSTER} info ${samples}/format-2-session.sav)
 expect(0 "\"content\": \"world\"" ${MUSTER} to-json ${samples}/format-1.sav)
 expect(0 "^$" ${MUSTER} to-json ${samples}/format-1.sav -o a.json)
 expect(0 "^$" ${MUSTER} from-json a.json a.sav --compression 3)

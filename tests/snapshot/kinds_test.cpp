@@ -1,6 +1,7 @@
 // Containers, variants, enums, durations and saved forms, in both formats and through migration.
 
 #include "snapshot/saves.hpp"
+#include "snapshot/watchtower.hpp"
 #include "snapshot/zoo.hpp"
 
 #include <muster/json.hpp>
@@ -309,6 +310,23 @@ TEST(SaveFiles, Format2Opens) {
     ASSERT_EQ(all.size(), 2U);
     const auto [first, second] = std::minmax(all[0], all[1]);
     EXPECT_TRUE(world.get<zoo::Animal>(first) == zoo::sample(second)) << name;
+  }
+}
+
+TEST(SaveFiles, ASessionOfFormat2Resumes) {
+  watchtower::Game unbroken;
+  unbroken.begin();
+  unbroken.run(9);
+  const std::filesystem::path samples = MUSTER_TESTS "/snapshot/samples";
+  for (const std::string name : {"format-2-session.sav", "format-2-session.json"}) {
+    watchtower::Game game;
+    const LoadOptions options{.pipelines = {&game.pipeline}};
+    ASSERT_TRUE(name.ends_with(".sav")
+                    ? load_file(game.world, samples / name, options).has_value()
+                    : load_json_file(game.world, samples / name, options).has_value());
+    game.run(9);
+    EXPECT_GT(game.world.get<watchtower::Guard>(game.world.lookup("Tower/south")).alarms, 300);
+    EXPECT_EQ(checksum(game.world), checksum(unbroken.world)) << name;
   }
 }
 
