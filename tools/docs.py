@@ -8,7 +8,7 @@ docs.py blocks DIR   write the code blocks of the pages as programs
 
 A C++ block with a main is a program, as are all blocks together of a page that says "one program".
 A block that starts with a declaration goes at file scope. Any other is run as statements, and a
-JSON block is loaded, in the world of tests/docs/context.hpp.
+JSON block is loaded, in the world of tests/docs/context.hpp. A C block is the body of a main.
 """
 
 import re
@@ -80,6 +80,9 @@ def write_blocks(folder):
             placed = f'#line {line} "{page.as_posix()}"\n{code}'
             if language == "cmake":
                 write_if_new(folder / page.stem / "CMakeLists.txt", code)
+            elif language == "c":
+                head = "#include <muster/muster.h>\n#include <stdio.h>\n"
+                write_if_new(folder / page.stem / "main.c", f"{head}int main(void) {{\n{placed}}}\n")
             elif language == "cpp" and ("<!-- one program -->" in text or "int main(" in code):
                 program += placed
             elif language == "cpp" and DECLARATION.match(code):

@@ -9,6 +9,7 @@
 #include <muster/joins.hpp>
 #include <muster/json.hpp>
 #include <muster/kernels.hpp>
+#include <muster/muster.h>
 #include <muster/random.hpp>
 #include <muster/redefine.hpp>
 #include <muster/reload.hpp>
