@@ -80,6 +80,7 @@ class Muster(ConanFile):
         core.libs = ["muster"]
         core.system_libs = ["m", "pthread"] if self.settings.os in ("Linux", "FreeBSD") else []
         self.cpp_info.set_property("cmake_target_name", "muster::all")
+        # A profile may take a package from the platform, and it is then no dependency.
         used = {one.ref.name for one in self.dependencies.direct_host.values()}
         for name in self._modules():
             below, packages = MODULES[name]

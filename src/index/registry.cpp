@@ -164,7 +164,7 @@ bool join_split_space(WorldCore& core, PointGrid& grid, const QueryPlan& plan) {
 }
 
 bool is_remote_copy(const PointGrid& grid, Entity entity) noexcept {
-  return grid.part && grid.part->is_copy(entity);
+  return grid.part && grid.part->store->is_remote_copy(entity);
 }
 
 SpaceShape shape_of_space(WorldCore& core, const ComponentInfo& type, const Schema& schema) {

@@ -10,15 +10,6 @@ namespace muster::detail {
 
 namespace {
 
-Point read_as_it_stands(const SpaceShape& shape, const void* position) noexcept {
-  Point point{};
-  for (std::size_t axis = 0; axis < shape.axes; ++axis) {
-    point[axis] = shape.is_double ? static_cast<const double*>(position)[axis]
-                                  : static_cast<double>(static_cast<const float*>(position)[axis]);
-  }
-  return point;
-}
-
 std::string text_of_length(double length) {
   std::array<char, 32> text{};
   return {text.data(),
@@ -28,7 +19,7 @@ std::string text_of_length(double length) {
 } // namespace
 
 Point read_point(const SpaceShape& shape, const void* position) noexcept {
-  Point point = read_as_it_stands(shape, position);
+  Point point = point_of(shape, position);
   for (std::size_t axis = 0; axis < shape.axes; ++axis) {
     if (const double wrap = shape.wrap[axis];
         wrap != 0 && (point[axis] < 0 || point[axis] >= wrap)) {
@@ -47,11 +38,6 @@ shard::Id SpacePart::id_of(Entity entity) const noexcept {
     std::memcpy(static_cast<void*>(&id), column->cell(location.row()), sizeof(id));
   }
   return id;
-}
-
-bool SpacePart::is_copy(Entity entity) const noexcept {
-  const Location location = store->entities().locate(entity);
-  return location.placed() && store->chunk(location.chunk()).archetype->has(Marker::copy);
 }
 
 void SpacePart::require_current(const char* call) const {
@@ -74,8 +60,8 @@ void SpacePart::require_ball(const void* centre, double radius, const char* call
 }
 
 void SpacePart::require_box(const void* low_corner, const void* high_corner) const {
-  const Point low = read_as_it_stands(shape, low_corner);
-  const Point high = read_as_it_stands(shape, high_corner);
+  const Point low = point_of(shape, low_corner);
+  const Point high = point_of(shape, high_corner);
   Point centre = read_point(shape, low_corner);
   Point margins{};
   for (std::size_t axis = 0; axis < shape.axes; ++axis) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "index/point.hpp"
 #include "query/plans.hpp"
 #include "world/host.hpp"
 
 #include <muster/agents.hpp>
-#include <muster/index/space.hpp>
 
 #include <cmath>
 
@@ -12,9 +12,6 @@
 // alike on all of them, and how far this one can see. The shard module supplies it.
 
 namespace muster::detail {
-
-/// A position, with zero for an axis that it lacks.
-using Point = std::array<double, 3>;
 
 /// Each wrapped coordinate is brought onto the torus.
 Point read_point(const SpaceShape& shape, const void* position) noexcept;
@@ -46,7 +43,6 @@ struct SpacePart {
 
   /// For an entity without one, the default.
   [[nodiscard]] shard::Id id_of(Entity entity) const noexcept;
-  [[nodiscard]] bool is_copy(Entity entity) const noexcept;
   // Error: forbidden.
   void require_current(const char* call) const;
   /// For a point that `nearest` has met. Without its Id, ranks would break a tie differently.

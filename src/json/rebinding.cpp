@@ -17,22 +17,18 @@ PathStep path_step_of(const Host& host, Entity entity) {
 
 std::map<PathStep, Entity> list_named(const Host& host) {
   std::map<PathStep, Entity> named;
-  for (std::uint32_t slot = 0; slot < host.directory.entities.slot_count(); ++slot) {
-    const Entity entity = host.directory.entities.owner_of(slot);
-    if (host.core.owner->alive(entity) && host.names->name_of(entity) != nullptr) {
-      named.emplace(path_step_of(host, entity), entity);
-    }
-  }
+  host.names->for_each_named([&](Entity entity, const EntityName& /*name*/) {
+    Entity& lowest = named.try_emplace(path_step_of(host, entity), entity).first->second;
+    lowest = std::min(lowest, entity);
+  });
   return named;
 }
 
 } // namespace
 
-std::vector<Entity> handles_after_load(const Host& host, const Outline& outline) {
-  std::vector<Entity> handles(outline.size());
-  std::ranges::transform(outline, handles.begin(), &OutlineEntry::handle);
+void find_handles_again(const Host& host, const Outline& outline, std::span<Entity> handles) {
   if (!host.names) {
-    return handles;
+    return;
   }
   const std::map<PathStep, Entity> named = list_named(host);
   std::vector<std::size_t> not_found;
@@ -58,7 +54,6 @@ std::vector<Entity> handles_after_load(const Host& host, const Outline& outline)
     }
     handles[at] = {};
   }
-  return handles;
 }
 
 } // namespace muster::detail

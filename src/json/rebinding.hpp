@@ -5,9 +5,9 @@
 
 namespace muster::detail {
 
-/// The handles of a scene's entities after a load or a rollback. A save may come from a game that
-/// made the same entities in another order, so the named ones are found again by their paths.
+/// Mends the handles of a scene's entities after a load or a rollback. A save may come from a game
+/// that made the same entities in another order, so the named ones are found again by their paths.
 /// Error: bad_data, if it does and the scene has entities without names.
-std::vector<Entity> handles_after_load(const Host& host, const Outline& outline);
+void find_handles_again(const Host& host, const Outline& outline, std::span<Entity> handles);
 
 } // namespace muster::detail

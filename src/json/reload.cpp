@@ -94,7 +94,7 @@ Reloaded reload_scene(Host& host, const SceneSource& source) {
   std::vector<Entity> stored(source.outline.size());
   std::ranges::transform(source.outline, stored.begin(), &OutlineEntry::handle);
   if (source.pasts_forgotten != host.pasts_forgotten) {
-    stored = handles_after_load(host, source.outline);
+    find_handles_again(host, source.outline, stored);
   }
   std::vector<Entity> own = stored;
   std::ranges::sort(own);

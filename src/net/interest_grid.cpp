@@ -16,15 +16,6 @@ bool is_finite(const Point& point) noexcept {
 
 } // namespace
 
-Point point_of(const SpaceShape& shape, const void* position) noexcept {
-  Point point{};
-  for (std::size_t axis = 0; axis < shape.axes; ++axis) {
-    point[axis] = shape.is_double ? static_cast<const double*>(position)[axis]
-                                  : static_cast<double>(static_cast<const float*>(position)[axis]);
-  }
-  return point;
-}
-
 std::size_t InterestGrid::CellHash::operator()(const Cell& cell) const noexcept {
   std::uint64_t hash = 0;
   for (const std::int32_t number : cell) {

@@ -1,15 +1,12 @@
 #pragma once
 
+#include "index/point.hpp"
 #include "net/record.hpp"
-
-#include <muster/index/space.hpp>
 
 #include <cmath>
 #include <unordered_map>
 
 namespace muster::detail::netcode {
-
-using Point = std::array<double, 3>;
 
 struct Ball {
   Point centre{};
@@ -17,9 +14,6 @@ struct Ball {
 
   friend bool operator==(const Ball&, const Ball&) = default;
 };
-
-/// The position of a value of that shape.
-Point point_of(const SpaceShape& shape, const void* position) noexcept;
 
 /// Where the replicated entities are. Unlike a Spatial it is kept up one entity at a time, so a
 /// large world in which little moves costs little.

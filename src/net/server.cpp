@@ -194,12 +194,9 @@ Server::Server(World& world, const Protocol& protocol, const ServerOptions& opti
 ClientId Server::connect() {
   ServerState& state = server_at_rest(state_, "connect");
   const ClientId id = state.connect();
-  try {
-    detail::emit(state.host.core, Connected{id});
-  } catch (...) {
-    state.viewers.erase(id);
-    throw;
-  }
+  detail::OnExit undo([&] { state.viewers.erase(id); });
+  detail::emit(state.host.core, Connected{id});
+  undo.dismiss();
   return id;
 }
 

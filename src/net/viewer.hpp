@@ -34,13 +34,13 @@ public:
   void send(const std::shared_ptr<const Letter>& letter);
   /// Errors: bad_data, forbidden, limit, type_conflict.
   void receive(ByteSpan packet);
+  void close(const Error& reason);
 
   [[nodiscard]] net::Packets packets() const noexcept { return channel_.packets(); }
   [[nodiscard]] net::Connection describe() const;
 
   std::optional<Ball> view;
   std::size_t budget;
-  void close(const Error& reason);
 
 private:
   void review(Slot slot, bool has_new_record, FirstError& error);

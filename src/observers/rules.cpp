@@ -25,13 +25,14 @@ template <class Visit> void for_each_subject(const Filter& filter, Visit visit) 
 
 template <class Reason> void Rules::require_of_all(const char* call, Reason reason) const {
   for_each_entity_backwards(store_, [&](Entity entity) {
+    // A copy from another rank has only some of its components, and its owner judges it.
+    if (!store_.entities().locate(entity).alive() || store_.is_remote_copy(entity)) {
+      return;
+    }
     const std::string broken = reason([&](const Component* component) {
       return store_.directory().find(*component, entity) != nullptr;
     });
-    // A copy from another rank has only some of its components, and its owner judges it.
-    const Location location = store_.entities().locate(entity);
-    if (!broken.empty() && location.alive() &&
-        !store_.chunk(location.chunk()).archetype->has(Marker::copy)) {
+    if (!broken.empty()) {
       fail(Errc::forbidden, {call, {}, entity, {}, store_.directory().namer}, broken);
     }
   });

@@ -36,17 +36,6 @@ std::string EntityNames::path_if_named(Entity entity) const {
   return name_of(entity) != nullptr ? path_of(store_.directory(), this, entity) : "";
 }
 
-template <class Visit> void EntityNames::for_each_named(Visit visit) const {
-  component_.columns.for_each([&](const Column& column) {
-    for_each_word(column.present.summary, [&](std::size_t word) {
-      for_each_row(word, column.present.words[word], [&](std::uint32_t row) {
-        visit(store_.chunk(column.chunk).entities[row],
-              *static_cast<const EntityName*>(component_.value_in(column, row)));
-      });
-    });
-  });
-}
-
 Entity EntityNames::search(Entity parent, std::string_view text) const noexcept {
   std::pair<std::uint64_t, Entity> earliest;
   for_each_named([&](Entity entity, const EntityName& name) {

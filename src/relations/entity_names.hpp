@@ -29,6 +29,17 @@ public:
                                                  std::string_view text) const noexcept {
     return !incomplete_ ? index_.find(parent, text) : search(parent, text);
   }
+  /// Calls `visit(Entity, const EntityName&)`.
+  template <class Visit> void for_each_named(Visit visit) const {
+    component_.columns.for_each([&](const Column& column) {
+      for_each_word(column.present.summary, [&](std::size_t word) {
+        for_each_row(word, column.present.words[word], [&](std::uint32_t row) {
+          visit(store_.chunk(column.chunk).entities[row],
+                *static_cast<const EntityName*>(component_.value_in(column, row)));
+        });
+      });
+    });
+  }
 
   void dropping(const ValueAt& value) noexcept override;
   void spawned(Entity entity) noexcept override { enter(entity); }
@@ -40,7 +51,6 @@ public:
 
 private:
   void enter(Entity entity) noexcept;
-  template <class Visit> void for_each_named(Visit visit) const;
   [[nodiscard]] Entity search(Entity parent, std::string_view text) const noexcept;
 
   Store& store_;

@@ -3,6 +3,7 @@
 #include "shard/digest.hpp"
 #include "shard/parcels.hpp"
 #include "snapshot/capture.hpp"
+#include "snapshot/shape.hpp"
 
 namespace muster::detail {
 
@@ -195,11 +196,7 @@ Halo::Seals Halo::seals() const {
 }
 
 std::string Halo::find_change(const Seals& sealed) const {
-  const Store& store = site_.host.store;
-  const auto is_copy = [&](Entity entity) {
-    const Location location = store.entities().locate(entity);
-    return location.placed() && Site::has_copies(*store.chunk(location.chunk()).archetype);
-  };
+  const auto is_copy = [&](Entity entity) { return site_.host.store.is_remote_copy(entity); };
   Seals differing;
   std::ranges::set_symmetric_difference(sealed, seals(), std::inserter(differing, differing.end()));
   if (differing.contains(RemoteCopy::traits.name) ||

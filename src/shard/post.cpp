@@ -3,6 +3,7 @@
 #include "events/event_store.hpp"
 #include "schema/handle_fields.hpp"
 #include "shard/digest.hpp"
+#include "snapshot/shape.hpp"
 
 namespace muster::detail {
 

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace muster::detail {
 

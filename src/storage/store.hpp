@@ -99,6 +99,12 @@ public:
     return row_at(entities().locate(entity));
   }
 
+  /// Whether it stands for an entity that lives on another rank.
+  [[nodiscard]] bool is_remote_copy(Entity entity) const noexcept {
+    const Location location = entities().locate(entity);
+    return location.placed() && chunk(location.chunk()).archetype->has(Marker::copy);
+  }
+
   /// The lowest free row, in a new chunk if need be. It stays free until it is occupied.
   Row free_row(Archetype& archetype) {
     if (archetype.first_open() == nullptr) [[unlikely]] {

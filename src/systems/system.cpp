@@ -1,5 +1,7 @@
 #include "systems/system.hpp"
 
+#include "query/window.hpp"
+
 namespace muster::detail {
 namespace {
 

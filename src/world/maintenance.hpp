@@ -1,6 +1,9 @@
 #pragma once
 
+#include "base/unwind.hpp"
+
 #include <muster/edits/core.hpp>
+#include <muster/world/options.hpp>
 
 // What a world does between ticks, and at its end.
 

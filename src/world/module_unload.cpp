@@ -4,6 +4,7 @@
 
 #include "storage/recycling.hpp"
 #include "world/maintenance.hpp"
+#include "world/state.hpp"
 
 namespace muster::detail {
 
