@@ -78,7 +78,7 @@ def build_mutant(build, source, old, new, folder):
 
 def failing_test(build, jobs, tests, folder):
     output = subprocess.run(
-        ["ctest", "-j", jobs, "--stop-on-failure", "-LE", "build", "-R", tests],
+        ["ctest", "-j", jobs, "--stop-on-failure", "-LE", "build", "-R", tests, "-E", r"Limit\.|Kill\."],
         cwd=build, text=True, capture_output=True,
         env={**os.environ, "LD_LIBRARY_PATH": str(folder), "GCOV_PREFIX": str(folder)},
         # A mutant may loop for ever, and ctest's --timeout yields to a test's own.

@@ -1,6 +1,7 @@
 #include "reloaded.hpp"
 
 #include <muster/snapshot.hpp>
+#include <muster/timers.hpp>
 
 #include <gtest/gtest.h>
 
@@ -167,6 +168,19 @@ TEST_F(Reload, TheHandlersOfAPluginAndOfItsTypesEndWithIt) {
   EXPECT_FALSE(world.trigger(patron, Shout{"plugin"}));
   EXPECT_TRUE(world.trigger(patron, Shout{"host"}));
   EXPECT_EQ(token.use_count(), 1);
+}
+
+TEST_F(Reload, TheTimersOfAPluginEndWithIt) {
+  const Timers timers{pipeline};
+  const TimerId own = timers.emit_after(1e6, 7);
+  const TimerId next{own.number + 1};
+  {
+    const Plugin plugin(FIRST_BUILD);
+    start(plugin);
+    EXPECT_TRUE(timers.remaining(next));
+    CALL(plugin, detach, world);
+  }
+  EXPECT_TRUE(timers.remaining(own) && !timers.remaining(next));
 }
 
 TEST_F(Reload, WhatWouldBeLostOrLeftDanglingIsRefusedByName) {

@@ -3,6 +3,7 @@
 #include "reloaded.hpp"
 
 #include <muster/snapshot.hpp>
+#include <muster/timers.hpp>
 
 using namespace muster;
 
@@ -88,6 +89,7 @@ void attach(World& world, Pipeline& pipeline) {
     world.resource<Diary>().lines.emplace_back("hook " + std::to_string(BUILD));
   });
   pipeline.set_resource(Weather{std::string(40, 'w')});
+  Timers(pipeline).emit_every(1e6, Cast{std::string(40, 't')});
   pipeline.add("regrow", Regrow(), {.run_if = [](Reader<Cast> /*casts*/) { return true; }});
 }
 

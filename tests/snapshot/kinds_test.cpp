@@ -57,6 +57,10 @@ struct Link {
 struct Threat {
   std::shared_ptr<std::vector<Entity>> foes = std::make_shared<std::vector<Entity>>();
 };
+struct Grudge {
+  Ref worst;
+  std::shared_ptr<std::vector<Ref>> others = std::make_shared<std::vector<Ref>>();
+};
 
 template <int Depth> struct Nest {
   Nest<Depth - 1> inner;
@@ -98,6 +102,13 @@ template <> struct muster::Saving<kinds::Threat> {
   static std::vector<Entity> write(const kinds::Threat& threat) { return *threat.foes; }
   static kinds::Threat read(const std::vector<Entity>& foes) {
     return {std::make_shared<std::vector<Entity>>(foes)};
+  }
+};
+template <> struct muster::Saving<kinds::Grudge> {
+  using Form = std::pair<Ref, std::vector<Ref>>;
+  static Form write(const kinds::Grudge& grudge) { return {grudge.worst, *grudge.others}; }
+  static kinds::Grudge read(const Form& form) {
+    return {form.first, std::make_shared<std::vector<Ref>>(form.second)};
   }
 };
 
@@ -262,6 +273,23 @@ TEST(SavedForms, TheirHandlesLeadToTheCopies) {
   const Entity copy = world.instantiate(scene->named("me"));
   EXPECT_EQ(*world.get<kinds::Threat>(copy).foes, list_of(world.descendants(copy)));
   EXPECT_EQ(*world.get<kinds::Threat>(scene->named("me")).foes, Entities{scene->named("foe")});
+}
+
+TEST(SavedForms, TheirRefsAreFollowed) {
+  World world = world_for<kinds::Grudge>();
+  const Entities foes = world.spawn_many(3);
+  const Entity holder = world.spawn(
+      kinds::Grudge{foes[0], std::make_shared<std::vector<Ref>>(foes.begin() + 1, foes.end())});
+  for (const Entity foe : foes) {
+    EXPECT_EQ(list_of(world.referrers(foe)), Entities{holder});
+  }
+  world.destroy(foes[1]);
+  EXPECT_EQ(*world.get<kinds::Grudge>(holder).others, (std::vector<Ref>{{}, foes[2]}));
+  world.destroy(foes[0]);
+  EXPECT_FALSE(world.get<kinds::Grudge>(holder).worst);
+  ASSERT_OK(load(world, save(world)));
+  world.destroy(foes[2]);
+  EXPECT_EQ(*world.get<kinds::Grudge>(holder).others, std::vector<Ref>(2));
 }
 
 template <class T> std::optional<Error> refusal_of_type(const WorldOptions& options) {

@@ -139,6 +139,24 @@ TEST(Timers, SendTheirEventsInTheOrderOfTheirTimes) {
   EXPECT_ERROR(bad_argument, pipeline.set_speed(-1));
 }
 
+TEST(Timers, SendEventsOfRunTimeTypes) {
+  World world;
+  Pipeline pipeline{world};
+  const RuntimeType gong = RuntimeType::define({.name = "Gong"}, {{"note", std::string()}});
+  const Timers timers{pipeline};
+  EXPECT_ERROR(undeclared, timers.emit_after(1, RuntimeValue(gong)));
+  world.declare(gong);
+  RuntimeReader gongs = world.reader(gong);
+  timers.emit_every(1, RuntimeValue(gong).set("note", std::string("low")));
+  timers.emit_after(1.5, RuntimeValue(gong).set("note", std::string("high")));
+  pipeline.run(2);
+  std::vector<std::string> heard;
+  for (const ValueView event : gongs.read()) {
+    heard.push_back(event.get<std::string>("note"));
+  }
+  EXPECT_EQ(heard, (std::vector<std::string>{"low", "high", "low"}));
+}
+
 TEST(Timers, AWholeNumberOfStepsIsThatManyTicks) {
   for (const int rate : {10, 30, 60, 144}) {
     World world;
