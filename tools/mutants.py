@@ -26,7 +26,7 @@ MUTANTS = [
     ("storage/entity_index.cpp", ">= limits_->generation", "> limits_->generation", "EntityIndex"),
     ("storage/store.cpp", "component->info = *heir;", "", "Reload"),
     ("query/plans.cpp", "filter.excluded.push_back(component);", "", "Terms"),
-    ("query/window.cpp", "test.negated ? rows & ~newer : newer", "newer", "Change"),
+    ("query/window.cpp", "test.negated ? rows & ~newer : newer", "newer", "ChangesOf"),
     ("index/key_follower.cpp", "chunk.disabled.test(value.row) ||", "", "Index"),
     ("edits/engine.cpp", "(component.observed & on::check_edit) != 0 &&", "false &&", "Rules"),
     ("edits/engine.cpp", "is_bitmap && component.observed == 0", "is_bitmap", "Feed|Alone"),
@@ -43,7 +43,7 @@ MUTANTS = [
     ("observers/hooks.cpp", "left.hook->id < right.hook->id", "left.hook->id > right.hook->id", "Hooks"),
     ("events/event_store.cpp", "cursor.dropped += count_lost(cursor);", "", "Events"),
     ("world/world.cpp", "undo([&] { allocator.delete_object(state); })", "undo([] {})", "WhileMakingAWorld"),
-    ("world/maintenance.cpp", "if (!state.engine.destroy_later.empty())", "if (false)", "World"),
+    ("world/maintenance.cpp", "!state.engine.destroy_later.empty() ?", "false ?", "World"),
     ("systems/system_context.cpp", "system.entitlements.alone |= hook_ != Hook::finalize;", "", "Threads|Schedule"),
     ("systems/system.cpp", "tasks->resume_due(error);", "", "Tasks"),
     ("systems/timer_queue.cpp", "due_.find(number)->second = entry.key().first", "entry.key().first", "Timers"),
@@ -53,6 +53,7 @@ MUTANTS = [
     ("net/record_sender.cpp", "touch(sent.slot);", "", "Replication|NetModel"),
     ("net/peers.cpp", "std::min(first_wrong, match_", "std::max(first_wrong, match_", "Session"),
     ("shard/post.cpp", "std::ranges::sort(order, ", "std::ranges::is_sorted(order, ", "Shard|Domain"),
+    ("shard/split_world.cpp", "torn_in_past_ == site_.host.pasts_forgotten", "false", "Domain"),
     ("remote/gate.cpp", "if (request.origin && ", "if (false && ", "Origin"),
 ]
 

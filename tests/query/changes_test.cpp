@@ -21,6 +21,7 @@ TYPED_TEST(ChangesOf, AWindowOpensAtTheLastAdvanceAndCopiesShareIt) {
   world.get_mut<T>(old[1]).value = 1;
   EXPECT_EQ(added.entities(), Entities{fresh});
   EXPECT_EQ(changed.entities(), (Entities{old[1], fresh}));
+  EXPECT_TRUE(still.contains(old[0]) && !still.contains(old[1]) && !edited.contains(fresh));
   EXPECT_EQ(edited.entities(), Entities{old[1]});
   EXPECT_EQ(still.entities(), (Entities{old[0], old[2]}));
   EXPECT_TRUE(changed.contains(old[1]) && !changed.contains(old[0]));
