@@ -60,6 +60,9 @@ target_compile_options(muster PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:
 # two stores, which stalls until every earlier store has reached the cache.
 target_compile_options(muster PRIVATE
   "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fno-tree-slp-vectorize;-fno-semantic-interposition;--param=inline-unit-growth=200>")
+if(muster_sanitized) # Its vector code reads and writes whole blocks, and exists only if it is optimised.
+  set_source_files_properties(index/point_search.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
+endif()
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU) # See MUSTER_TARGETS_AVX2 in compiler.hpp.
   include(CheckCXXCompilerFlag)
   check_cxx_compiler_flag(-Wa,-muse-unaligned-vector-move MUSTER_HAS_UNALIGNED_MOVES)

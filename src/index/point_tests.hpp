@@ -135,8 +135,8 @@ template <class Real, std::size_t Axes, bool Wrapped> struct WideBallTest : Ball
     bits &= wanted;
     const __m256i places =
         _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(static_cast<long long>(set_bit_places[bits])));
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(out),
-                        _mm256_add_epi32(places, _mm256_set1_epi32(static_cast<int>(first))));
+    const __m256i numbers = _mm256_add_epi32(places, _mm256_set1_epi32(static_cast<int>(first)));
+    std::memcpy(out, &numbers, width * sizeof(*out));
     return static_cast<std::uint32_t>(__builtin_popcount(bits));
   }
 };
