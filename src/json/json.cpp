@@ -33,8 +33,9 @@ struct detail::SceneAccess {
       SceneFiles files(path, is_file ? as_text(bytes) : *text, options, budget);
       contents = read_json(files, {&host, options.max_copies}, budget);
       if (is_file && contents.is_scene) {
-        source = std::make_shared<SceneSource>(SceneSource{
-            files.take_texts(), std::move(contents.outline), options, host.pasts_forgotten});
+        source = std::make_shared<SceneSource>(
+            SceneSource{files.take_texts(), std::move(contents.outline), options,
+                        host.pasts_forgotten, host.levels_ended + (options.fresh ? 1 : 0)});
         source->texts.push_back({path, std::string(as_text(bytes))});
         for (SceneText& read : source->texts) {
           std::error_code ignored; // The path was opened just now.

@@ -17,6 +17,9 @@ PathStep path_step_of(const Host& host, Entity entity) {
 
 std::map<PathStep, Entity> list_named(const Host& host) {
   std::map<PathStep, Entity> named;
+  if (!host.names) {
+    return named;
+  }
   host.names->for_each_named([&](Entity entity, const EntityName& /*name*/) {
     Entity& lowest = named.try_emplace(path_step_of(host, entity), entity).first->second;
     lowest = std::min(lowest, entity);
@@ -26,13 +29,13 @@ std::map<PathStep, Entity> list_named(const Host& host) {
 
 } // namespace
 
-void find_handles_again(const Host& host, const Outline& outline, std::span<Entity> handles) {
-  if (!host.names) {
-    return;
-  }
+void find_handles_again(const Host& host, const Outline& outline, bool was_fresh,
+                        std::span<Entity> handles) {
   const std::map<PathStep, Entity> named = list_named(host);
   std::vector<std::size_t> not_found;
   bool is_other_order = false;
+  bool any_in_place = false;
+  bool any_stranger = false; // A handle now has a path that the scene does not give it.
   for (std::size_t at = 0; at < outline.size(); ++at) {
     const OutlineEntry& entry = outline[at];
     const bool is_root = entry.parent == OutlineEntry::none;
@@ -40,12 +43,18 @@ void find_handles_again(const Host& host, const Outline& outline, std::span<Enti
     const bool is_alive = host.core.owner->alive(entry.handle);
     if (const auto found = named.find(step); found == named.end() || !(is_root || step.first)) {
       not_found.push_back(at);
+      any_stranger = any_stranger || (is_alive && !host.core.owner->name(entry.handle).empty());
     } else if (!is_alive || path_step_of(host, entry.handle) != step) {
       is_other_order = is_other_order || is_alive;
       handles[at] = found->second;
+    } else {
+      any_in_place = true;
     }
   }
-  // Otherwise those were renamed, moved or destroyed in play, and their handles hold.
+  // Two of these three signs say that the save is of another level.
+  is_other_order =
+      is_other_order || (any_in_place ? was_fresh && any_stranger : was_fresh || any_stranger);
+  // Otherwise the rest were renamed, moved or destroyed in play, and their handles hold.
   for (const std::size_t at : is_other_order ? not_found : std::vector<std::size_t>()) {
     if (outline[at].name == hash_text("")) {
       fail(Errc::bad_data, {"reload_json_file"},

@@ -94,7 +94,7 @@ Reloaded reload_scene(Host& host, const SceneSource& source) {
   std::vector<Entity> stored(source.outline.size());
   std::ranges::transform(source.outline, stored.begin(), &OutlineEntry::handle);
   if (source.pasts_forgotten != host.pasts_forgotten) {
-    find_handles_again(host, source.outline, stored);
+    find_handles_again(host, source.outline, source.levels_ended != host.levels_ended, stored);
   }
   std::vector<Entity> own = stored;
   std::ranges::sort(own);
@@ -130,7 +130,8 @@ Reloaded reload_scene(Host& host, const SceneSource& source) {
   const SceneVersion after(contents, handles);
 
   HandlePairs pairs = after.pairs();
-  Reloaded reloaded{{files.take_texts(), contents.outline, source.options, host.pasts_forgotten},
+  Reloaded reloaded{{files.take_texts(), contents.outline, source.options, host.pasts_forgotten,
+                     host.levels_ended},
                     SnapshotAccess::make_map(contents.image, &pairs),
                     std::move(contents.names)};
   reloaded.source.texts.push_back({path, std::string(as_text(bytes))});

@@ -9,7 +9,9 @@ struct SceneSource {
   std::vector<SceneText> texts; ///< In the order of SceneFiles, with absolute paths.
   Outline outline;              ///< With the world's handles. One that was never made is null.
   LoadOptions options;
-  std::uint64_t pasts_forgotten; ///< That of the world, when the handles were taken.
+  // Those of the world, when the handles were taken.
+  std::uint64_t pasts_forgotten;
+  std::uint64_t levels_ended;
 };
 
 struct Reloaded {

@@ -56,6 +56,7 @@ bool Host::end_orphans() const noexcept {
 }
 
 void Host::end_level() const {
+  ++levels_ended;
   DeferredQueue& deferred = state_of(core).deferred;
   {
     const DeferredQueue::Diversion diversion(deferred);

@@ -69,6 +69,7 @@ struct Host {
   const Box<EntityNames>& names; ///< It is null until the first name.
   Attachments& attachments;
   mutable std::uint64_t pasts_forgotten = 0; ///< It counts whole-world loads and rollbacks.
+  mutable std::uint64_t levels_ended = 0;    ///< It counts the loads with `fresh`.
 };
 
 /// For a core that is not the disposed one.

@@ -221,6 +221,31 @@ TEST_F(Reload, FindsItsEntitiesInASaveThatGivesThemOtherHandles) {
   }
 }
 
+TEST_F(Reload, LeavesTheSaveOfAnotherLevelAlone) {
+  const auto level = [](const std::string& first, const std::string& second, int points) {
+    const std::string rest = R"(", "components": {"Hull": {"points": )" + std::to_string(points);
+    return scene_of(R"({"name": ")" + first + R"("}, {"name": ")" + second + rest + "}}}");
+  };
+  for (const auto& [first, fresh] : {std::pair("dock", false), {"dock", true}, {"hero", true}}) {
+    Yard cave;
+    ASSERT_OK(load_json(cave.world, level(first, "bat", 7)));
+    Yard game;
+    game.write("town.json", level("hero", "cat", 1));
+    LoadedScene town = *game.load("town.json");
+    ASSERT_OK(muster::load(game.world, save(cave.world), {.fresh = fresh}));
+    game.write("town.json", level("hero", "cat", 2));
+    EXPECT_TRUE(*reload_json_file(game.world, town));
+    EXPECT_EQ(checksum(game.world), checksum(cave.world)) << first << fresh;
+  }
+}
+
+TEST_F(Reload, FollowsWhatWasRenamedInPlayThroughASave) {
+  world.set_name(scene.named("Raider"), "Prize");
+  ASSERT_OK(muster::load(world, save(world)));
+  edit("level.json", R"("tons": 4)", R"("tons": 5)");
+  EXPECT_EQ(*get<Cargo>("Prize").tons, 5);
+}
+
 TEST_F(Reload, ReachesTheScenesThatUseItsPrefabs) {
   write("other.json",
         scene_of(R"({"name": "Scout", "base": "Frigate", "components": {"Hull": {"points": 9}}})"));
