@@ -4,7 +4,7 @@
 
 // Finds entities by the value of a field, or by their place. Each index is a cheap handle, made
 // from a world or taken as a system parameter, and equal ones share their data. It holds the
-// entities that a query for its component would match.
+// entities that a query for its component would match; one by key holds only those that live.
 
 #include <muster/index/hashed_keys.hpp>
 #include <muster/index/sorted_keys.hpp>

@@ -58,6 +58,17 @@ std::uint64_t play(unsigned threads) {
       [](const Trail& trail, const Tally& tally) { return trail.hash + tally.sum; });
 }
 
+TEST(FindingThreads, AJoinThatGivesWhatTheLoopWritesKeepsTheOrderOfEach) {
+  World world({.threads = 4});
+  const Entities chain = world.spawn_many(20'000, Health{1});
+  for (std::size_t at = chain.size() - 1; at > 0; --at) {
+    world.link<ChildOf>(chain[at], chain[at - 1]);
+  }
+  world.query<Health, Via<ChildOf, const Health>>().par_each(
+      [](Health& own, const Health& parent) { own.points = parent.points + 1; }, {.grain = 64});
+  EXPECT_EQ(world.get<Health>(chain.back()).points, 20'000);
+}
+
 TEST(FindingThreads, IndexesNeighboursAndJoinsGiveTheSameOnAnyNumber) {
   const std::uint64_t serial = play(1);
   EXPECT_EQ(play(2), serial);

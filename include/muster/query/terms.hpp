@@ -244,6 +244,9 @@ template <class... Ds> struct Grants<TypeList<Ds...>> {
   static constexpr bool joins = (is_joined<Ds> || ...);
   static constexpr bool repeats = (is_repeating<Ds> || ...);
   static constexpr bool writes_twice = (is_written_twice<Ds> || ...);
+  /// Whether a join may give one row what the visit of another writes.
+  static constexpr bool joins_own_writes =
+      ((is_joined<Ds> && !is_repeating<Ds> && occurrences<Stored<Ds>, Target<Ds>...> != 0) || ...);
   template <class T> static constexpr bool reads = occurrences<T, Stored<Ds>...> > 0;
   template <class T> static constexpr bool writes = occurrences<T, Target<Ds>...> > 0;
 

@@ -147,7 +147,7 @@ public:
     if constexpr (fits_parallel<F>()) {
       detail::Scope scope(checked("par_each"), "par_each");
       detail::run_parallel<Loop, std::decay_t<F>>(
-          detail::SplitLoop(*world_, *visit().plan(), options), f);
+          detail::SplitLoop(*world_, *visit().plan(), safe_options(options)), f);
       scope.close();
     }
   }
@@ -161,7 +161,8 @@ public:
     if constexpr (fits_parallel<F>()) {
       detail::Scope scope(checked("par_reduce"), "par_reduce");
       initial = detail::run_reduction<Loop, T, std::decay_t<F>>(
-          detail::SplitLoop(*world_, *visit().plan(), options), std::move(initial), f, combine);
+          detail::SplitLoop(*world_, *visit().plan(), safe_options(options)), std::move(initial), f,
+          combine);
       scope.close();
     }
     return initial;
@@ -241,10 +242,10 @@ public:
     return checked<detail::TypeList<T>>("try_get_mut")
         .directory.template find_mut<T>(entity, marks<T>());
   }
-  /// As World's, for a component or link type that any term names.
+  /// As World's, for a component or link type that a term outside the joins names.
   template <detail::Storable T> [[nodiscard]] MUSTER_INLINE bool has(Entity entity) const {
     static_assert(detail::is_mentioned<detail::Presence<T>>(detail::Mentions<Terms...>{}),
-                  "muster: has<T> needs a term of the query that names T");
+                  "muster: has<T> needs a term of the query that names T, outside its joins");
     return world_->directory.has<detail::Presence<T>>(entity);
   }
   [[nodiscard]] bool alive(Entity entity) const noexcept {
@@ -381,6 +382,10 @@ private:
     return Loop::template fits<F>;
   }
 
+  static constexpr ParallelOptions safe_options(ParallelOptions options) noexcept {
+    options.grain = Allowed::joins_own_writes && options.grain != 0 ? SIZE_MAX : options.grain;
+    return options;
+  }
   template <class F> static constexpr bool fits_parallel() {
     static_assert(!Allowed::writes_twice,
                   "muster: both ends of a symmetric link have one value, so "
