@@ -84,8 +84,8 @@ const char* muster_version(void);
 const char* muster_last_error(void);
 /* A callback returns this to fail with a message. The call that led to it then fails too. */
 muster_status muster_fail(muster_status status, const char* message);
-/* Ends a handle of any kind, or does nothing for null. A world, a pipeline or an index cannot end
- * inside a loop, hook or system. */
+/* Ends a handle of any kind, or does nothing for null. A world, a pipeline, an index or a
+ * checkpoint cannot end inside a loop, hook or system. */
 muster_status muster_release(const void* handle);
 
 /* Worlds */
@@ -139,7 +139,8 @@ typedef struct muster_field {
   uint32_t is_vector;  /* It makes a vector of what the others describe. */
   size_t count;        /* Above zero, it makes an array. */
   muster_type* nested; /* For MUSTER_STRUCT. */
-  const void* initial; /* The default, as a value of `initial_size`. Null means zero or empty. */
+  /* The default of a plain field, as a value of `initial_size`. Null means zero or empty. */
+  const void* initial;
   size_t initial_size;
 } muster_field;
 
@@ -193,15 +194,15 @@ muster_status muster_value_new(muster_type* type, muster_value** value);
 muster_status muster_value_get(muster_value* value, const char* path, void* out, size_t size);
 muster_status muster_value_set(muster_value* value, const char* path, const void* part,
                                size_t size);
-/* These two are for a string, or for the name of an enum's value. */
+/* These two are for a string, interned or not, or for the name of an enum's value. */
 muster_status muster_value_text(muster_value* value, const char* path, char* out, size_t capacity,
                                 size_t* count);
 muster_status muster_value_set_text(muster_value* value, const char* path, const char* text);
 muster_status muster_value_length(muster_value* value, const char* path, size_t* length);
 muster_status muster_value_resize(muster_value* value, const char* path, size_t length);
 
-/* Entities. Inside a loop or hook, the calls that change what exists are queued. A null `value`
- * stands for the type's default. */
+/* Entities. Inside a loop or hook, the calls that change anything are queued, apart from
+ * muster_write. A null `value` stands for the type's default. */
 
 typedef struct muster_part {
   size_t size;
@@ -222,6 +223,9 @@ muster_status muster_enable(muster_world* world, muster_entity entity, muster_ty
 
 muster_status muster_set(muster_world* world, muster_entity entity, muster_type* type,
                          const void* value, size_t size);
+/* Overwrites a component that the entity has, at once. It counts as a change, and runs no hook. */
+muster_status muster_write(muster_world* world, muster_entity entity, muster_type* type,
+                           const void* value, size_t size);
 muster_status muster_get(muster_world* world, muster_entity entity, muster_type* type, void* out,
                          size_t size);
 muster_status muster_has(muster_world* world, muster_entity entity, muster_type* type, int* has);
@@ -348,7 +352,8 @@ muster_status muster_pipeline_new(muster_world* world, const muster_pipeline_opt
 muster_status muster_system_add(muster_pipeline* pipeline, const char* name, muster_system_fn call,
                                 void* user, const muster_system_options* options);
 muster_status muster_system_remove(muster_pipeline* pipeline, const char* name);
-muster_status muster_pipeline_run(muster_pipeline* pipeline, float delta);
+/* The delta, like a fixed step, is rounded to a float. */
+muster_status muster_pipeline_run(muster_pipeline* pipeline, double delta);
 
 /* Indexes and neighbours */
 

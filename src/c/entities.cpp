@@ -92,6 +92,14 @@ muster_status muster_set(muster_world* world, muster_entity entity, muster_type*
   });
 }
 
+muster_status muster_write(muster_world* world, muster_entity entity, muster_type* type,
+                           const void* value, size_t size) {
+  return in_world(__func__, world, [&](const InWorld& in) {
+    const RuntimeValue taken = in.take(in.type(type), value, size);
+    in.world.get_mut(entity_of(entity), taken.type()).assign(taken);
+  });
+}
+
 muster_status muster_get(muster_world* world, muster_entity entity, muster_type* type, void* out,
                          size_t size) {
   return in_world(__func__, world, [&](const InWorld& in) {

@@ -76,10 +76,10 @@ muster_status muster_system_remove(muster_pipeline* pipeline, const char* name) 
   });
 }
 
-muster_status muster_pipeline_run(muster_pipeline* pipeline, float delta) {
+muster_status muster_pipeline_run(muster_pipeline* pipeline, double delta) {
   return guard(__func__, [&] {
     const std::shared_ptr<PipelineObject> own = find<PipelineObject>(pipeline);
     const InWorld in(own->home);
-    own->pipeline().run(delta);
+    own->pipeline().run(static_cast<float>(delta));
   });
 }

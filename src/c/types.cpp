@@ -62,6 +62,10 @@ RuntimeType define_type(const InWorld& in, const muster_type_options& options) {
   return type;
 }
 
+Interner strings_of(muster_value* value) {
+  return find<ValueObject>(value)->home->world().strings();
+}
+
 /// Runs `work(RuntimeValue&, path)` as the call.
 template <class Work>
 muster_status in_box(const char* call, muster_value* value, const char* path,
@@ -158,13 +162,19 @@ muster_status muster_value_set(muster_value* value, const char* path, const void
 muster_status muster_value_text(muster_value* value, const char* path, char* out, size_t capacity,
                                 size_t* count) {
   return in_box(__func__, value, path, [&](const RuntimeValue& box, std::string_view at) {
-    give_text(box.text(at), out, capacity, count);
+    give_text(box.at(at).schema().kind == ValueKind::interned
+                  ? strings_of(value).text(box.get<Interned>(at))
+                  : box.text(at),
+              out, capacity, count);
   });
 }
 
 muster_status muster_value_set_text(muster_value* value, const char* path, const char* text) {
   return in_box(__func__, value, path, [&](RuntimeValue& box, std::string_view at) {
-    box.at_mut().set_text(at, given_text(text, "text"));
+    const std::string_view taken = given_text(text, "text");
+    PathWalk(box.type().schema(), at).schema().kind == ValueKind::interned
+        ? void(box.set(at, strings_of(value).intern(taken)))
+        : void(box.at_mut().set_text(at, taken));
   });
 }
 

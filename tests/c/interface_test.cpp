@@ -134,6 +134,40 @@ TEST_F(FromC, ALoopGivesColumnsMarksWritesAndQueuesEdits) {
           [&](const muster_rows&) { return muster_release(std::exchange(query, nullptr)); }));
 }
 
+TEST_F(FromC, AWriteInALoopIsMadeAtOnce) {
+  const Entity sheep = host.spawn(Health{100});
+  const Entities wolves = host.spawn_many(3, Position{});
+  OK(each(query_of({{.type = position}}), [&](const muster_rows& rows) {
+    muster_status status = MUSTER_OK;
+    for (std::size_t left = rows.count; left > 0; --left) {
+      const Health less{host.get<Health>(sheep).points - 10};
+      status |= muster_write(world, sheep.bits(), health, &less, sizeof(less));
+    }
+    return status;
+  }));
+  EXPECT_EQ(host.get<Health>(sheep).points, 70);
+  EXPECT_STATUS(MUSTER_MISSING_COMPONENT, "Health",
+                muster_write(world, wolves[0].bits(), health, nullptr, 0));
+}
+
+TEST_F(FromC, AnInternedFieldIsReachedAsText) {
+  const muster_field field{.size = sizeof(field), .name = "word", .kind = MUSTER_INTERNED};
+  const muster_type_options options{
+      .size = sizeof(options), .name = "Motto", .fields = &field, .field_count = 1};
+  muster_type* motto = nullptr;
+  muster_value* box = nullptr;
+  OK(muster_type_define(world, &options, &motto));
+  OK(muster_value_new(motto, &box));
+  OK(muster_value_set_text(box, "word", "onward"));
+  const Entity ship = host.spawn();
+  OK(muster_set(world, ship.bits(), motto, box, MUSTER_BOXED));
+  EXPECT_EQ(host.get(ship, host.type("Motto")).get<Interned>("word"),
+            host.strings().intern("onward"));
+  std::array<char, 16> text{};
+  OK(muster_value_text(box, "word", text.data(), text.size(), nullptr));
+  EXPECT_STREQ(text.data(), "onward");
+}
+
 TEST_F(FromC, AFailureCrossesTheBorderAsAStatusOrAsAnError) {
   muster_hook* hook = nullptr;
   OK(muster_hook_new(

@@ -72,6 +72,7 @@ static void use_entities(void) {
   OK(muster_spawn(world, NULL, 0, &baker));
   OK(muster_set(world, baker, place, NULL, 0));
   OK(muster_get(world, baker, place, &got, sizeof got));
+  OK(muster_write(world, baker, place, &got, sizeof got));
   OK(muster_has(world, baker, place, &is_so));
   EXPECT(got.y == 1 && is_so);
 
