@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,7 @@ from ._fields import Entity
 class Columns(tuple[NDArray[Any], ...]):
     """Has an array for each number field of a component, under the field's name.
 
-    Assigning to a field writes into its array.
+    Assigning to a field writes into its array. It unpacks like a tuple, so `len` counts its fields.
     """
 
     __slots__ = ()
@@ -24,6 +24,19 @@ class Columns(tuple[NDArray[Any], ...]):
             f"{path}={array!r}" for path, array in zip(self._paths, self, strict=True)
         )
         return f"{type(self).__name__}({fields})"
+
+    def __bool__(self) -> bool:
+        """True even for a tag, which tells it from the None of an absent component."""
+        return True
+
+    def _refuse_arithmetic(self, _other: object) -> NoReturn:
+        # As a tuple it would grow, and the world would stay as it is.
+        raise TypeError(f"do arithmetic on each field of {type(self).__name__}, not on all at once")
+
+    __add__ = __mul__ = __rmul__ = _refuse_arithmetic
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _columns_of, (type(self).__name__, list(self._paths), list(self))
 
     if TYPE_CHECKING:
 
@@ -94,6 +107,10 @@ def columns_class(name: str, paths: list[str]) -> type[Columns]:
             rests = [paths[at].partition(".")[2] for at in places]
             members[head] = _nested_field(places, columns_class(f"{name}.{head}", rests))
     return type(name, (Columns,), members)
+
+
+def _columns_of(name: str, paths: list[str], arrays: list[NDArray[Any]]) -> Columns:
+    return columns_class(name, paths)(arrays)
 
 
 def flattened(fields: Mapping[str, Any] | Columns, prefix: str = "") -> dict[str, Any]:

@@ -39,12 +39,17 @@ class Pipeline:
 
     def __reduce__(self) -> tuple[Any, ...]:
         systems = [(system, options) for system, options, _ in self._systems.values()]
-        state = (systems, self._native.save_clock())
-        return _pipeline_of, (self._world, self._stages, self._fixed_step), state
+        own = ("_world", "_stages", "_fixed_step", "_native", "_systems")
+        others = {name: one for name, one in vars(self).items() if name not in own}
+        made = (type(self), self._world, self._stages, self._fixed_step)
+        return _pipeline_of, made, (systems, self._native.save_clock(), others)
 
-    def __setstate__(self, state: tuple[list[tuple[System, dict[str, Any]]], Any]) -> None:
+    def __setstate__(
+        self, state: tuple[list[tuple[System, dict[str, Any]]], Any, dict[str, Any]]
+    ) -> None:
+        vars(self).update(state[2])
         for system, options in state[0]:
-            self.add(system, **options)
+            Pipeline.add(self, system, **options)
         self._native.load_clock(state[1])
 
     @property
@@ -90,5 +95,9 @@ class Pipeline:
         self._native.run(delta)
 
 
-def _pipeline_of(world: "World", stages: list[str], fixed_step: float) -> Pipeline:
-    return Pipeline(world, stages=stages, fixed_step=fixed_step)
+def _pipeline_of(
+    cls: type[Pipeline], world: "World", stages: list[str], fixed_step: float
+) -> Pipeline:
+    pipeline = cls.__new__(cls)
+    Pipeline.__init__(pipeline, world, stages=stages, fixed_step=fixed_step)
+    return pipeline

@@ -93,7 +93,7 @@ class Checkpoint:
 class World:
     """Entities, their components, and resources. One thread may use it at a time.
 
-    A class is declared by its first use. Name those here that a query's text or a scene needs.
+    A class is declared by its first use. Name those here that a save, a scene or `where` needs.
     Where a call takes `entities`, that is one entity or an array of them.
     """
 
@@ -110,7 +110,9 @@ class World:
         return f"<muster.World with {len(self)} entities: {names}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _world_of, (list(self._infos), self._threads, self.to_bytes())
+        made = (type(self), list(self._infos), self._threads, self.to_bytes())
+        own = ("_native", "_threads", "_infos", "_hooks")
+        return _world_of, made, {name: one for name, one in vars(self).items() if name not in own}
 
     def __len__(self) -> int:
         return self._native.size()
@@ -221,7 +223,7 @@ class World:
         return value
 
     def set(self, entities: Entity | ArrayLike, *values: object) -> None:
-        """Adds or overwrites."""
+        """Adds or overwrites. In a loop or hook it is queued, even to overwrite, unlike `write`."""
         chosen, types = one_or_many(entities), [self._type_of(one) for one in values]
         for native, value in zip(types[1:], values[1:], strict=True):
             native.check(value)
@@ -361,7 +363,8 @@ class World:
         return Checkpoint(self, pipeline)
 
 
-def _world_of(types: list[type], threads: int, data: bytes) -> World:
-    world = World(*types, threads=threads)
+def _world_of(cls: type[World], types: list[type], threads: int, data: bytes) -> World:
+    world = cls.__new__(cls)
+    World.__init__(world, *types, threads=threads)
     world.load_bytes(data, max_bytes=(1 << 64) - 1)
     return world

@@ -33,10 +33,12 @@ public:
     const Turn turn(*home_);
     std::optional<ColumnLoop>& rows = open_->rows;
     if (!rows) {
-      has_ended_ ? throw nb::stop_iteration()
-                 : throw std::runtime_error(
-                       "this loop was closed when the system or hook that began it ended");
+      has_ended_
+          ? throw nb::stop_iteration()
+          : throw std::runtime_error(
+                "this loop was closed when the system, hook or generator that began it ended");
     }
+    group_.runs == 0 ? end_with_calling_generator() : void();
     ColumnLoop& loop = *rows; // NOLINT(bugprone-unchecked-optional-access): both ways above throw.
     if (!take_group(loop)) {
       has_ended_ = true;
@@ -53,6 +55,21 @@ public:
   }
 
 private:
+  /// If a generator expression raises, the traceback keeps its frame, and so this iterator. The
+  /// generator itself ends all the same.
+  void end_with_calling_generator() {
+    PyFrameObject* const frame = PyEval_GetFrame();
+    if (const nb::object generator =
+            nb::steal(frame != nullptr ? PyFrame_GetGenerator(frame) : nullptr);
+        generator.is_valid()) {
+      generator_ = nb::weakref(
+          generator, nb::cpp_function([home = home_, open = open_](nb::handle /*reference*/) {
+            open->is_abandoned = true;
+            home->tidy_if_free();
+          }));
+    }
+  }
+
   // The items come first, so that no code sees a tuple that lacks some.
   template <class Make>
   static nb::object tuple_of(PyTypeObject* type, std::size_t count, const Make& make) {
@@ -161,6 +178,7 @@ private:
   std::vector<GivenTerm> terms_;
   bool gives_blocks_;
   std::shared_ptr<OpenLoop> open_;
+  nb::object generator_; ///< A weak reference, or none.
   RunGroup group_{};
   std::vector<GroupCells> cells_;
   std::vector<GroupCells> ahead_;

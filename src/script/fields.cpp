@@ -54,14 +54,16 @@ void require_shallow_type(const RuntimeType& type) {
 void declare_and_adopt(World& world, const RuntimeType& type) {
   const Host& host = host_of(Handles::core(world), "declare");
   const bool has_heirs = !host.declarations.unknown.empty();
+  const bool is_idle = host.core.depth == 0 && host.core.running_pipelines == 0;
   // Between the two steps, the world has two types of one name.
-  has_heirs && !world.type(type.name()) &&
-          std::ranges::count(host.declarations.unknown, type.name(), &RuntimeType::name) != 0
-      ? host.require_idle("declare")
-      : void();
+  if (!is_idle && !world.type(type.name()) &&
+      std::ranges::count(host.declarations.unknown, type.name(), &RuntimeType::name) != 0) {
+    fail(Errc::during_iteration, {"declare", type.name()},
+         "a loaded save has values of this type, so its first use cannot be in a loop, hook or "
+         "system; declare it before the load");
+  }
   world.declare(type);
-  has_heirs&& host.core.depth == 0 && host.core.running_pipelines == 0 ? *adopt_types(world)
-                                                                       : void();
+  has_heirs&& is_idle ? *adopt_types(world) : void();
 }
 
 Subscription subscribe_hook(World& world, const RuntimeType& type, HookMoment moment,

@@ -142,3 +142,22 @@ def test_random_edits_agree_with_a_dict():
                 world.load_bytes(world.to_bytes())
         assert index.between(3, 3).tolist() == sorted(one for one, x in model.items() if x == 3)
     assert world.read(list(model), Position).x.tolist() == list(model.values())
+
+
+def test_a_generator_that_raises_leaves_no_loop_open(world):
+    with pytest.raises(AttributeError) as kept:
+        sum(position.typo.sum() for position in world.query(Position))
+    entity = world.spawn(Position(1, 2))
+    assert world.get(entity, Position) == Position(1, 2)
+    world.flush()
+    assert kept.traceback
+
+
+def test_columns_refuse_the_arithmetic_of_tuples(world):
+    world.set(world.query(Position).entities(), Frozen())
+    position, frozen = next(iter(world.query(Position, Maybe(Frozen))))
+    assert frozen
+    with pytest.raises(TypeError, match="each field of"):
+        position += position
+    with pytest.raises(TypeError, match="each field of"):
+        position *= 2

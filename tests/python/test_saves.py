@@ -103,3 +103,42 @@ def test_a_copy_is_independent_and_keeps_its_pipelines_time(world):
     twin.run(8)
     assert (twin_world.resource(Position).x, world.resource(Position).x) == (14, 1)
     assert copy.copy(world).checksum() == world.checksum()
+
+
+class Pond(muster.World):
+    def __init__(self, rate):
+        super().__init__()
+        self.rate, self.fish = rate, self.query(Position)
+        self.days = Days(self)
+        self.days.add(self.swim)
+
+    def swim(self, world, time):
+        for position in self.fish:
+            position.x += self.rate * self.days.length
+
+
+class Days(muster.Pipeline):
+    def __init__(self, world):
+        super().__init__(world)
+        self.length = 2
+
+
+def test_a_subclass_is_copied_with_its_attributes():
+    pond = Pond(3)
+    fish = pond.spawn(Position(1, 0))
+    for twin in (copy.deepcopy(pond), pickle.loads(pickle.dumps(pond))):
+        twin.days.run()
+        assert (type(twin), type(twin.days)) == (Pond, Days)
+        assert pickle.loads(pickle.dumps(twin.fish.read(Position))).x.tolist() == [7]
+    assert pond.get(fish, Position).x == 1
+
+
+def test_a_type_of_a_save_that_a_system_uses_first_is_named():
+    world = muster.World()
+    world.spawn(Position())
+    resumed = muster.World()
+    resumed.load_bytes(world.to_bytes())
+    pipeline = muster.Pipeline(resumed)
+    pipeline.add(lambda world, time: world.query(Position))
+    with pytest.raises(RuntimeError, match=r"Position.*declare it before the load"):
+        pipeline.run()
