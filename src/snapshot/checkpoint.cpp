@@ -5,6 +5,7 @@
 #include "storage/copying.hpp"
 #include "storage/rows.hpp"
 
+#include <deque>
 #include <unordered_set>
 
 namespace muster {
@@ -265,7 +266,7 @@ private:
   CheckpointSync sync_;
   Restorer restorer_;
   std::unordered_map<const ImageType*, LinkCopy> links_;
-  std::vector<std::string> strings_;
+  std::deque<std::string> strings_; ///< In a vector, one more could move them all.
   std::uint64_t copied_at_rebuild_ = 0;
   std::uint64_t interned_at_rebuild_ = 0;
   bool filled_ = false;
