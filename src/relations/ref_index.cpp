@@ -76,7 +76,22 @@ void RefIndex::keep(Entity holder) {
   }
 }
 
+void RefIndex::drop_kept(bool all) noexcept {
+  for_each_kept([&](const ValueAt& at) {
+    if (at.column == nullptr || all) {
+      is_kept_[at.entity.index() / word_bits] &= ~bit_of(at.entity.index());
+    }
+  });
+  std::erase_if(kept_, [&](Entity holder) { return !test_bit(is_kept_.data(), holder.index()); });
+}
+
 void RefIndex::null_dead_in_written() {
+  // The bit of a holder that has gone would stand for the next owner of its slot.
+  checked_.any_written() ? drop_kept(false) : void();
+  check_written();
+}
+
+void RefIndex::check_written() {
   if (!checked_.any_written()) {
     return;
   }
@@ -102,12 +117,9 @@ void RefIndex::end_tick() {
       null_dead(at);
       read(at);
     }
-    if (at.column == nullptr || references_ended) {
-      is_kept_[at.entity.index() / word_bits] &= ~bit_of(at.entity.index());
-    }
   });
-  std::erase_if(kept_, [&](Entity holder) { return !test_bit(is_kept_.data(), holder.index()); });
-  null_dead_in_written();
+  drop_kept(references_ended);
+  check_written();
   tick_began_ = directory.era;
 }
 

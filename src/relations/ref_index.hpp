@@ -51,6 +51,9 @@ private:
   void read(const ValueAt& at);
   void null_dead(const ValueAt& at) const noexcept;
   void keep(Entity holder);
+  /// Forgets the kept holders that have no value any more, or all.
+  void drop_kept(bool all) noexcept;
+  void check_written();
 
   const Store& store_;
   RefGraph refs_;

@@ -23,6 +23,10 @@ struct Twin {
   static constexpr Traits traits{.name = "Twin"};
   static constexpr LinkTraits link{.symmetric = true};
 };
+struct Leash {
+  static constexpr Traits traits{.storage = Storage::sparse};
+  Ref held;
+};
 struct InSight {
   static constexpr Traits traits{.transient = true};
   static constexpr LinkTraits link{};
@@ -143,6 +147,25 @@ TEST(StreamedLinks, ReturnInANewWorldThroughJson) {
     }
     EXPECT_EQ(links_of(world, land.e), before);
   });
+}
+
+TEST(KeptRefs, AreFollowedInTheNextOwnerOfASlotAcrossALoad) {
+  World world;
+  world.declare<Leash>();
+  const Entity dog = world.spawn();
+  const Entity first = world.spawn(Leash{});
+  world.get_mut<Leash>(first).held = dog;
+  world.flush();
+  world.destroy(first);
+  const Entity second = world.spawn(Leash{});
+  ASSERT_EQ(second.index(), first.index());
+  Leash& kept = world.get_mut<Leash>(second);
+  ASSERT_OK(load(world, save(world, {dog})));
+  world.flush();
+  kept.held = dog;
+  world.destroy(dog);
+  world.flush();
+  EXPECT_FALSE(kept.held);
 }
 
 TEST(StreamedLinks, KeepTheirPlacesInWholeSavesAndCheckpoints) {
