@@ -132,8 +132,10 @@ inline void play_values(World& world, Entity one, Entity other, unsigned choice,
     return world.link(one, other, Likes{n});
   case 18:
     return world.link<Wed>(one, other);
-  case 19:
-    return one.index() > other.index() ? world.link<ChildOf>(one, other) : void();
+  case 19: // A clone may have a lower index than its parent.
+    return one.index() > other.index() && std::ranges::count(world.ancestors(other), one) == 0
+               ? world.link<ChildOf>(one, other)
+               : void();
   case 20:
     return world.remove<Likes>(one);
   case 21:

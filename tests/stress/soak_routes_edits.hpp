@@ -44,10 +44,13 @@ private:
   }
 
   /// A hook may count the original up before a queued clone's turn, so the copy's Tally is set.
+  /// A hook may also destroy the copy's parent at once.
   void clone(Entity original) {
     const Entity copy = target_.clone(original);
     model_.clone(copy, original);
-    target_.set(copy, make<Tally>(*model_.nodes.at(copy).parts[tally]));
+    if (state_.world.alive(copy)) {
+      target_.set(copy, make<Tally>(*model_.nodes.at(copy).parts[tally]));
+    }
   }
 
   void edit_part(Entity entity, Part part) {
