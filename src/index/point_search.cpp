@@ -221,6 +221,18 @@ MUSTER_AVX2 inline bool take_stretch(const Test& test, std::uint32_t& point, std
   return false;
 }
 
+/// Whether the point is finite, and lies on the torus if there is one.
+template <bool Wrapped, class Real, std::size_t Axes>
+MUSTER_INLINE bool needs_no_folding(const PointGrid& grid, const Real (&point)[Axes]) noexcept {
+  bool holds = true;
+  for (std::size_t axis = 0; axis < Axes; ++axis) {
+    holds &= Wrapped && grid.shape.wrap[axis] != 0
+                 ? point[axis] >= 0 && point[axis] < static_cast<Real>(grid.shape.wrap[axis])
+                 : std::isfinite(point[axis]);
+  }
+  return holds;
+}
+
 /// Most searches find so few points that one fill holds them. This makes that fill with no state to
 /// keep, for a grid that has `row_starts`. If it returns false, the search must go on from `point`.
 template <class Real, std::size_t Axes, bool Wrapped>
@@ -230,13 +242,7 @@ fill_first(PointSearch& search, const void* given_centre, double given_radius,
   const PointGrid& grid = search.grid;
   Real centre[Axes];
   std::memcpy(centre, given_centre, sizeof(centre));
-  bool is_usual = given_radius < 0x1p60;
-  for (std::size_t axis = 0; axis < Axes; ++axis) {
-    is_usual &= Wrapped && grid.shape.wrap[axis] != 0
-                    ? centre[axis] >= 0 && centre[axis] < static_cast<Real>(grid.shape.wrap[axis])
-                    : std::isfinite(centre[axis]);
-  }
-  if (!is_usual) [[unlikely]] {
+  if (!(given_radius < 0x1p60 && needs_no_folding<Wrapped>(grid, centre))) [[unlikely]] {
     return false;
   }
   const auto radius = static_cast<Real>(given_radius);
@@ -290,8 +296,8 @@ fill_first(PointSearch& search, const void* given_centre, double given_radius,
 #endif
 
 template <class Real, std::size_t Axes>
-[[gnu::noinline]] void aim_at_ball(PointSearch& search, const void* centre, double given,
-                                   std::uint32_t first) noexcept {
+MUSTER_NOINLINE void aim_at_ball(PointSearch& search, const void* centre, double given,
+                                 std::uint32_t first) noexcept {
   const PointGrid& grid = search.grid;
   Real point[Axes];
   if (!grid.read(centre, point)) {
