@@ -234,7 +234,7 @@ MUSTER_INLINE bool needs_no_folding(const PointGrid& grid, const Real (&point)[A
 }
 
 /// Most searches find so few points that one fill holds them. This makes that fill with no state to
-/// keep, for a grid that has `row_starts`. If it returns false, the search must go on from `point`.
+/// keep, for a grid that has `row_starts`. If it returns false, the search must go on from `first`.
 template <class Real, std::size_t Axes, bool Wrapped>
 MUSTER_AVX2 [[gnu::flatten, gnu::noinline]] bool
 fill_first(PointSearch& search, const void* given_centre, double given_radius,

@@ -51,7 +51,8 @@ void find_handles_again(const Host& host, const Outline& outline, bool was_fresh
       any_in_place = true;
     }
   }
-  // Two of these three signs say that the save is of another level.
+  // The save is taken to be of another level if at least two of these hold: no entity is in its
+  // place, the load was `fresh`, and an entity of another name has one of the scene's handles.
   is_other_order =
       is_other_order || (any_in_place ? was_fresh && any_stranger : was_fresh || any_stranger);
   // Otherwise the rest were renamed, moved or destroyed in play, and their handles hold.
