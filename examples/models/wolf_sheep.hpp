@@ -90,10 +90,11 @@ struct Rules {
   }
 
   /// For an animal that lives on. It returns where the animal goes, and may call
-  /// `bear(Id, Cell, Animal)`.
+  /// `bear(Id, Cell, Animal)`. Inlined, it lets a loop mix the seed and the step only once.
   template <std::invocable<Id, Cell, Animal> Bear>
-  Cell breed_and_walk(const Id& id, Cell cell, Animal& animal, std::uint32_t step, double fertility,
-                      const Bear& bear) const {
+  [[gnu::always_inline]] Cell breed_and_walk(const Id& id, Cell cell, Animal& animal,
+                                             std::uint32_t step, double fertility,
+                                             const Bear& bear) const {
     Random random(seed, id.low, step);
     if (random.chance(fertility)) {
       animal.energy /= 2;
@@ -103,7 +104,7 @@ struct Rules {
     return next_to(cell, random);
   }
 
-  [[nodiscard]] Cell next_to(Cell cell, Random& random) const {
+  [[nodiscard, gnu::always_inline]] Cell next_to(Cell cell, Random& random) const {
     const std::uint32_t way = random.below(8);
     const std::uint32_t square = way + (way >= 4 ? 1 : 0); // Of the nine, without its own.
     const auto moved = [this](std::uint32_t place, std::uint32_t by) {
@@ -175,7 +176,8 @@ inline void live(Query<const Id, Position, Animal, With<Sheep>> flock,
       commands.spawn(id, place_of(cell), young, species);
     };
   };
-  flock.each([&](Entity entity, const Id& id, Position& place, Animal& sheep) {
+  // The compiler cannot know that a command leaves the rules alone, unless a loop has its own copy.
+  flock.each([&, rules, step](Entity entity, const Id& id, Position& place, Animal& sheep) {
     if (const Cell cell = cell_of(place); rules.graze(id, sheep, pasture.under(cell), step)) {
       place = place_of(
           rules.breed_and_walk(id, cell, sheep, step, rules.sheep_fertility, bear(Sheep{})));
@@ -183,7 +185,7 @@ inline void live(Query<const Id, Position, Animal, With<Sheep>> flock,
       commands.destroy(entity);
     }
   });
-  pack.each([&](Entity entity, const Id& id, Position& place, Animal& wolf) {
+  pack.each([&, rules, step](Entity entity, const Id& id, Position& place, Animal& wolf) {
     if (const Cell cell = cell_of(place); rules.hunt(id, wolf, pasture.under(cell))) {
       place =
           place_of(rules.breed_and_walk(id, cell, wolf, step, rules.wolf_fertility, bear(Wolf{})));

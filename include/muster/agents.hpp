@@ -28,7 +28,8 @@ struct Id {
   static constexpr Traits traits{.name = "muster.Id", .cloned = false};
 
   /// The Id of the `number`th entity that this one causes in a tick.
-  [[nodiscard]] constexpr Id child(std::uint64_t tick, std::uint64_t number = 0) const noexcept {
+  [[nodiscard]] MUSTER_INLINE constexpr Id child(std::uint64_t tick,
+                                                 std::uint64_t number = 0) const noexcept {
     return {Random(high, low, tick, number)(), Random(low, ~high, number, ~tick)()};
   }
 
