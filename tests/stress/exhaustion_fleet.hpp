@@ -139,7 +139,8 @@ struct Scenario {
         },
         [&] { bytes = save(*world, {.pipelines = {&*pipeline}}); },
         [&] {
-          world->query(*parse_query(*world, "fleet::Ship, fleet::DockedAt($this, $p)")).count();
+          (void)world->query(*parse_query(*world, "fleet::Ship, fleet::DockedAt($this, $p)"))
+              .count();
         },
         [&] { world->destroy(world->lookup("Dover")); },
         tick,
