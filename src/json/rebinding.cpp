@@ -55,8 +55,10 @@ void find_handles_again(const Host& host, const Outline& outline, bool was_fresh
   // place, the load was `fresh`, and an entity of another name has one of the scene's handles.
   is_other_order =
       is_other_order || (any_in_place ? was_fresh && any_stranger : was_fresh || any_stranger);
-  // Otherwise the rest were renamed, moved or destroyed in play, and their handles hold.
-  for (const std::size_t at : is_other_order ? not_found : std::vector<std::size_t>()) {
+  if (!is_other_order) {
+    return; // The rest were renamed, moved or destroyed in play, and their handles hold.
+  }
+  for (const std::size_t at : not_found) {
     if (outline[at].name == hash_text("")) {
       fail(Errc::bad_data, {"reload_json_file"},
            "the loaded save gives the scene's entities other handles, and those without a name "
