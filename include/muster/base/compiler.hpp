@@ -70,6 +70,15 @@
 #define MUSTER_ROW_LOOP
 #endif
 
+// A short loop that is not vectorised can take half as long again, by where the linker puts it.
+// Unrolled, it is fast in any place. g++ unrolls only a body without branches, so a long callback
+// is seldom copied. clang would copy any.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define MUSTER_UNROLLED _Pragma("GCC unroll 4")
+#else
+#define MUSTER_UNROLLED
+#endif
+
 // Whether one function can be compiled for AVX2. MSVC cannot do that. On Windows, g++ may spill a
 // 32-byte vector to a stack that it has not aligned (its bug 54412). Muster's CMake target has the
 // assembler turn those moves into unaligned ones, and then defines MUSTER_UNALIGNED_MOVES.

@@ -93,6 +93,7 @@ MUSTER_INLINE void visit_segments(F& f, const Cursor& cursor, const Accesses... 
       end = base + lowest_bit(carried);
       bits &= carried;
     }
+    MUSTER_UNROLLED
     for (; bits != 0; bits &= bits - 1) {
       [[maybe_unused]] const std::size_t row = base + lowest_bit(bits);
       static_cast<void>(f(accesses.at(row)...));
